@@ -1,0 +1,1 @@
+"""Files and downloads become Ratings, and Ratings become splits."""

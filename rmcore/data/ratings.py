@@ -1,0 +1,116 @@
+"""A sparse matrix of ratings, with its ids."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+from rmcore import ids
+from rmcore.errors import InputError, note
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ratings:
+    """Positive ratings as a (users, items) CSR matrix, its rows and columns in id order.
+
+    `items` is the catalogue, and may hold items that nobody rated. `times`, where there are
+    timestamps, lines up with `matrix.data`.
+    """
+
+    matrix: sparse.csr_array
+    users: np.ndarray
+    items: np.ndarray
+    times: np.ndarray | None = None
+
+    @classmethod
+    def from_codes(
+        cls,
+        users: np.ndarray,
+        items: np.ndarray,
+        rows: np.ndarray,
+        columns: np.ndarray,
+        values: np.ndarray,
+        times: np.ndarray | None = None,
+    ) -> Ratings:
+        """From distinct ids, and the position in them of each rating's user and item.
+
+        A repeated pair counts once, as its latest rating: the last, without `times`.
+        """
+        if bad := np.count_nonzero(~(np.isfinite(values) & (values > 0))):
+            raise InputError(f"RM2 needs positive ratings, and {bad:,} are not.")
+        (users, new_row), (items, new_column) = ids.sort_ids(users), ids.sort_ids(items)
+        pairs = new_row[rows].astype(np.int64) * len(items) + new_column[columns]
+        order = np.argsort(pairs, kind="stable")
+        latest = np.diff(pairs[order], append=-1) != 0
+        if repeats := np.count_nonzero(~latest):
+            note(f"{repeats:,} repeated (user, item) rows: each pair counts once, as its latest.")
+            order = order if times is None else np.lexsort((times, pairs))
+            order = order[latest]
+        pairs = pairs[order]
+        starts = np.searchsorted(pairs, np.arange(len(users) + 1) * len(items))
+        entries = (values[order].astype(np.float64, copy=False), pairs % len(items), starts)
+        matrix = compact_csr(*entries, columns=len(items))
+        return cls(matrix, users, items, None if times is None else times[order])
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame) -> Ratings:
+        """From a DataFrame with the columns user, item and rating."""
+        (rows, users), (columns, items) = frame["user"].factorize(), frame["item"].factorize()
+        values = frame["rating"].to_numpy(float)
+        return cls.from_codes(users.to_numpy(), items.to_numpy(), rows, columns, values)
+
+    def __len__(self) -> int:
+        return self.matrix.nnz
+
+    @cached_property
+    def user_index(self) -> dict[str, int]:
+        return ids.index(self.users)
+
+    @cached_property
+    def item_index(self) -> dict[str, int]:
+        return ids.index(self.items)
+
+    @property
+    def rows(self) -> np.ndarray:
+        """For each rating, the position of its user."""
+        return np.repeat(np.arange(len(self.users), dtype=np.int32), self.user_counts)
+
+    @cached_property
+    def user_counts(self) -> np.ndarray:
+        """How many items each user rated."""
+        return np.diff(self.matrix.indptr)
+
+    @cached_property
+    def item_counts(self) -> np.ndarray:
+        """How many users rated each item."""
+        return np.bincount(self.matrix.indices, minlength=len(self.items))
+
+    def where(self, keep: np.ndarray) -> Ratings:
+        """The ratings for which `keep` is true, with the same users and catalogue."""
+        starts = np.concatenate([[0], np.cumsum(keep)])[self.matrix.indptr]
+        entries = (self.matrix.data[keep], self.matrix.indices[keep], starts)
+        times = None if self.times is None else self.times[keep]
+        return replace(self, matrix=compact_csr(*entries, columns=len(self.items)), times=times)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A table with the columns user, item and rating."""
+        import pandas as pd
+
+        users, items = self.users[self.rows], self.items[self.matrix.indices]
+        return pd.DataFrame({"user": users, "item": items, "rating": self.matrix.data})
+
+    def __repr__(self) -> str:
+        return f"Ratings({len(self):,} by {len(self.users):,} users of {len(self.items):,} items)"
+
+
+def compact_csr(values: Any, indices: Any, starts: Any, columns: int) -> sparse.csr_array:
+    """A CSR matrix with 32-bit indices, the one kind that the kernels are compiled for."""
+    pattern = (np.asarray(indices, np.int32), np.asarray(starts, np.int32))
+    return sparse.csr_array((values, *pattern), shape=(len(starts) - 1, columns))

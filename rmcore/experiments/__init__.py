@@ -1,0 +1,1 @@
+"""Sweeps, tuning, significance tests and the additivity audit."""

@@ -1,0 +1,43 @@
+"""Ids of users, items, topics and documents. Arrays refer to them by position."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+_NUMBER = re.compile(r"-?[0-9]{1,100}")
+
+
+def _numbers_then_text(name: Any) -> tuple[int, int, str]:
+    text = str(name)
+    return (0, int(text), text) if _NUMBER.fullmatch(text) else (1, 0, text)
+
+
+def sort_ids(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Distinct ids in the order that breaks ties, and the new position of each."""
+    if ids.dtype.kind in "iuf":
+        order = np.argsort(ids)
+    else:
+        keys = [_numbers_then_text(name) for name in ids.tolist()]
+        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
+    moved = np.empty(len(ids), np.int32)
+    moved[order] = np.arange(len(ids))
+    return ids[order], moved
+
+
+def index(ids: np.ndarray) -> dict[str, int]:
+    """Each id's position, by its text: 7 finds "7", and neither finds "007"."""
+    return {str(name): position for position, name in enumerate(ids.tolist())}
+
+
+def positions(known: dict[str, int], wanted: Iterable[Any]) -> np.ndarray:
+    """Where each wanted id stands in an `index`, or -1."""
+    return np.array([known.get(str(name), -1) for name in wanted], dtype=np.int32)
+
+
+def translate(ids: np.ndarray, into: np.ndarray) -> np.ndarray:
+    """Where each of `ids` stands among `into`, or -1."""
+    if ids is into:
+        return np.arange(len(ids), dtype=np.int32)
+    return positions(index(into), ids.tolist())

@@ -1,0 +1,1 @@
+"""How good a Run is, for each user or topic."""

@@ -1,0 +1,1 @@
+"""Recommenders: fit on Ratings, recommend a Run."""
