@@ -7,6 +7,10 @@ from matplotlib.figure import Figure
 from matplotlib_inline.backend_inline import set_matplotlib_formats
 from myst_nb import glue
 
+from rmcore.report.style import STYLE
+
+plt.switch_backend("module://matplotlib_inline.backend_inline")
+plt.rcParams.update(STYLE)
 set_matplotlib_formats("png")
 
 
