@@ -1,0 +1,135 @@
+"""Runs and relevance judgments in the text formats of TREC."""
+
+from __future__ import annotations
+
+import gzip
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from rmcore import ids
+from rmcore.data.qrels import Qrels
+from rmcore.errors import InputError, note
+from rmcore.run import Run
+
+ORDERS = ("score", "rank")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AmbiguousRun(Run):
+    """A run in the order of its scores, from a file whose ranks give another order."""
+
+    # No argument of the constructor, so that a changed copy does not inherit it.
+    by_rank: Run | None = field(default=None, init=False)
+
+
+def read_run(path: str | os.PathLike[str], order: str | None = None) -> Run:
+    """Read a file, gzipped or not, whose lines are `topic Q0 document rank score tag`.
+
+    `order="score"` follows trec_eval: by score, then by document id, descending as text.
+    `order="rank"` follows ndeval. With neither, the lists are in the order of their scores,
+    and `evaluate` gives each measure the order that its official tool would use.
+    """
+    from rmcore.data.trec_lines import Lines
+
+    if order not in (None, *ORDERS):
+        raise InputError(f"order must be 'score' or 'rank', not {order!r}.")
+    lines = Lines(Path(path), "topic Q0 document rank score tag")
+    ranks, scores = lines.numbers("rank"), lines.numbers("score", infinite=True)
+    topics, rows = _topics(*lines.codes("topic"))
+    documents, columns = lines.codes("document")
+    lines.refuse_repeats(rows, columns)
+    starts = np.concatenate([[0], np.cumsum(np.bincount(rows))])
+
+    by_score = _sorted(rows, -scores, -columns)
+    by_rank = by_score[_sorted(rows[by_score], ranks[by_score])]
+    scored, ranked = (
+        (topics, documents, starts, columns[entries], scores[entries])
+        for entries in (by_score, by_rank)
+    )
+    differ = by_score != by_rank
+    if order or not differ.any():
+        return Run(*(ranked if order == "rank" else scored))
+    ties = " (only where scores tie)" if np.array_equal(scores[by_score], scores[by_rank]) else ""
+    note(
+        f"{path}: ranks and scores disagree in {len(np.unique(rows[by_score[differ]])):,} of "
+        f"{len(topics):,} topics{ties}. As in the official tools, ndcg, map and p follow the "
+        "scores, and alpha-ndcg and err-ia the ranks. Set the order to score or rank to choose."
+    )
+    run = AmbiguousRun(*scored)
+    object.__setattr__(run, "by_rank", Run(*ranked))
+    return run
+
+
+def read_qrels(path: str | os.PathLike[str]) -> Qrels:
+    """Read a file, gzipped or not, whose lines are `topic subtopic document grade`.
+
+    A grade above 0 is relevant. Without subtopics, the second field is a constant such as 0.
+    """
+    from rmcore.data.trec_lines import Lines
+
+    lines = Lines(Path(path), "topic subtopic document grade")
+    grades = lines.numbers("grade")
+    topics, rows = _topics(*lines.codes("topic"))
+    documents, columns = lines.codes("document")
+    subtopics = lines.codes("subtopic")[1]
+    lines.refuse_repeats(rows, columns, subtopics)
+    return Qrels.from_codes(topics, documents, rows, columns, subtopics, grades)
+
+
+def write_run(run: Run, target: str | os.PathLike[str] | TextIO, tag: str = "rmcore") -> None:
+    """Write a run to a path (gzipped if it ends in .gz) or to an open text file.
+
+    Tools that sort by score see the same order as tools that sort by rank: a score that is
+    tied with the one above it, even in single precision, is lowered by a millionth of itself,
+    and -inf becomes a number below all others.
+
+    >>> import sys
+    >>> ranked, scores = np.array([[0, 1, 2]]), np.array([[2.0, 2.0, -np.inf]])
+    >>> run = Run.from_padded(np.array(["q"]), np.array(["a", "b", "c"]), ranked, scores)
+    >>> write_run(run, sys.stdout)
+    q Q0 a 1 2.0 rmcore
+    q Q0 b 2 1.999998 rmcore
+    q Q0 c 3 0.0 rmcore
+    """
+    names = [*run.users[run.lengths > 0].tolist(), *run.items[np.unique(run.ranked)].tolist(), tag]
+    for name in map(str, names):
+        if name.split() != [name] or "\0" in name:
+            raise InputError(
+                f"The TREC format cannot hold the id {name!r}, as spaces separate its fields. "
+                "Use ids without spaces, or write CSV."
+            )
+    if not isinstance(target, str | os.PathLike):
+        target.writelines(_lines(run, tag))
+        return
+    opener = gzip.open if Path(target).suffix == ".gz" else open
+    with opener(target, "wt", encoding="utf-8", newline="\n") as file:
+        file.writelines(_lines(run, tag))
+
+
+def _lines(run: Run, tag: str) -> Iterator[str]:
+    huge, tiny = 1e30, 1e-30  # Both well within single precision.
+    lowest = float(run.scores.min(where=np.isfinite(run.scores), initial=huge))
+    floor = max(lowest - max(abs(lowest), 1), -huge)
+    ceiling = huge
+    for topic, document, rank, score in run.rows():
+        score = min(score if score >= floor else floor, huge if rank == 1 else ceiling)
+        ceiling = score - max(abs(score) * 1e-6, tiny)
+        yield f"{topic} Q0 {document} {rank} {score} {tag}\n"
+
+
+def _topics(names: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    topics, moved = ids.sort_ids(names)
+    return topics, moved[codes]
+
+
+def _sorted(*keys: np.ndarray) -> np.ndarray:
+    """The stable order by the first key, then the next. Most files are in that order already."""
+    in_order = np.ones(len(keys[0]) - 1, bool)
+    for key in reversed(keys):
+        in_order = (key[:-1] < key[1:]) | ((key[:-1] == key[1:]) & in_order)
+    return np.arange(len(keys[0])) if in_order.all() else np.lexsort(keys[::-1])
