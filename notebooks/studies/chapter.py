@@ -2,7 +2,6 @@
 
 import matplotlib.pyplot as plt
 import pandas as pd
-from IPython.display import display
 from matplotlib.figure import Figure
 from matplotlib_inline.backend_inline import set_matplotlib_formats
 from myst_nb import glue
@@ -31,5 +30,5 @@ def show(figure: Figure, data: pd.DataFrame, name: str) -> None:
     nbval ignores pictures but compares the CSV, so this also guards what is drawn.
     """
     glue(f"{name}.csv", data.to_csv(index=False, float_format="%.4g"), display=False)
-    display(figure)
+    glue(name, figure)
     plt.close(figure)

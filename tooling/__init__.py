@@ -1,0 +1,1 @@
+"""What builds and guards the book. It is no part of the installed package."""
