@@ -1,0 +1,66 @@
+"""The `rmcore` command. Each subcommand imports the library only when it runs, so help is quick."""
+
+import io
+import os
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from rmcore.blocks import progress
+from rmcore.errors import InputError, Note
+
+# What a shell reports for a process that these signals end.
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+
+class Mistake(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    """Results go to standard output as UTF-8; progress, notes and errors to standard error."""
+
+    def invoke(self, ctx: click.Context) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+        try:
+            with warnings.catch_warnings(), progress():
+                warnings.simplefilter("always", Note)
+                warnings.showwarning = _show_note
+                super().invoke(ctx)
+            sys.stdout.flush()
+        except InputError as error:
+            raise Mistake(str(error)) from None
+        except MemoryError:
+            raise Mistake("There is not enough memory. Use fewer data or shorter lists.") from None
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+        except OSError as error:
+            # Python flushes standard output once more as it exits, which would fail aloud.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                ctx.exit(PIPE_CLOSED)
+            where = error.filename or "Standard output"
+            raise Mistake(f"{where}: {error.strerror or error}.") from None
+
+
+def _show_note(message: Warning | str, *origin: Any, **more: Any) -> None:
+    click.echo(f"Note: {message}", err=True)
+
+
+@click.group(
+    cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
+)
+@click.version_option(package_name="rmcore", message="rmcore %(version)s")
+def main() -> None:
+    """Recommend with RM2, compare its smoothers, and audit gains over baselines.
+
+    \b
+    Examples:
+      rmcore recommend ratings.csv --user 42
+      rmcore reproduce ratings.csv --out results
+      rmcore evaluate qrels.txt run.txt -m ndcg@10
+    """
