@@ -1,0 +1,1 @@
+"""Re-rankers: from a Run to a Run."""
