@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from rmcore.errors import InputError
+
 _NUMBER = re.compile(r"-?[0-9]{1,100}")
 
 
@@ -34,6 +36,15 @@ def index(ids: np.ndarray) -> dict[str, int]:
 def positions(known: dict[str, int], wanted: Iterable[Any]) -> np.ndarray:
     """Where each wanted id stands in an `index`, or -1."""
     return np.array([known.get(str(name), -1) for name in wanted], dtype=np.int32)
+
+
+def require(known: dict[str, int], wanted: Iterable[Any], kind: str) -> np.ndarray:
+    """Where each wanted id stands in an `index`. A lone id counts as a list of one."""
+    names = [wanted] if np.isscalar(wanted) else list(wanted)
+    found = positions(known, names)
+    if (found < 0).any():
+        raise InputError(f"There is no {kind} {str(names[found.argmin()])!r} in the ratings.")
+    return found
 
 
 def translate(ids: np.ndarray, into: np.ndarray) -> np.ndarray:

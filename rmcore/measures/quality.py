@@ -1,12 +1,17 @@
 """Accuracy, diversity and novelty of recommendations, as Valcarce et al. (2016) measure them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rmcore import ids
 from rmcore.data.splits import Split
+from rmcore.errors import InputError, require_count
+from rmcore.measures.hits import find_hits
+from rmcore.measures.relevance import ideal_dcg, ndcg
+from rmcore.models.base import Recommender
 from rmcore.run import Run
 
 
@@ -32,7 +37,7 @@ class Quality:
 
     @property
     def g_measure(self) -> float:
-        return float(np.cbrt(self.ndcg * self.gini * self.msi))
+        return float(g_measure(self.ndcg, self.gini, self.msi))
 
     def means(self) -> dict[str, float]:
         return {name: getattr(self, name) for name in ("ndcg", "gini", "msi", "g_measure")}
@@ -53,29 +58,56 @@ def gini(times_recommended: np.ndarray) -> float:
     return float(1 - weights @ np.sort(times_recommended) / (total * (size - 1)))
 
 
+def g_measure(ndcg: Any, gini: Any, msi: Any) -> Any:
+    """The geometric mean of the three measures."""
+    return np.cbrt(ndcg * gini * msi)
+
+
+def with_g_measure(means: pd.DataFrame) -> pd.DataFrame:
+    return means.assign(g_measure=g_measure(means["ndcg"], means["gini"], means["msi"]))
+
+
+class Judge:
+    """Measures many runs on one split, and does the work that they share once."""
+
+    def __init__(self, split: Split, n: int = 10, threshold: float = 3) -> None:
+        self.split, self.n = split, require_count("n", n)
+        train, test = split.train, split.test
+        self._tested = np.flatnonzero(test.user_counts)
+        self._users = pd.Index(split.users, name="user")
+        self._gains = test.where(test.matrix.data >= threshold).matrix[self._tested]
+        self._ideal = ideal_dcg(self._gains, n)
+        self._surprise = np.log2(len(train.users) / np.maximum(train.item_counts, 1))
+
+    def of_model(self, model: Recommender) -> Quality:
+        """The quality of a model that was fitted on the training ratings, under TestItems."""
+        users = None if len(self._tested) == len(self.split.test.users) else self.split.users
+        return self.of_run(model.recommend(self.n, users, self.split.candidates))
+
+    def of_run(self, run: Run) -> Quality:
+        lists = self._measured_lists(run.top(self.n))
+        accuracy = ndcg(find_hits(lists, self._gains), self._ideal)
+        novelty = np.bincount(lists.owners, self._surprise[lists.ranked], len(lists.users))
+        return Quality(pd.DataFrame({"ndcg": accuracy, "msi": novelty}, self._users), lists)
+
+    def _measured_lists(self, run: Run) -> Run:
+        test = self.split.test
+        rows = ids.translate(run.users, test.users)[run.owners]
+        columns = ids.translate(run.items, test.items)[run.ranked]
+        if (columns < 0).any():
+            stranger = str(run.items[run.ranked[columns.argmin()]])
+            raise InputError(f"The run lists the item {stranger!r}, which is not in the catalogue.")
+        kept = np.flatnonzero((rows >= 0) & (test.user_counts[rows] > 0))
+        kept = kept[np.argsort(rows[kept], kind="stable")]
+        starts = np.append(np.searchsorted(rows[kept], self._tested), len(kept))
+        return Run(self.split.users, test.items, starts, columns[kept], run.scores[kept])
+
+
 def quality(run: Run, split: Split, n: int = 10, threshold: float = 3) -> Quality:
-    """nDCG, Gini and MSI at `n`, over the users who have a test rating."""
-    train, test = split.train, split.test
-    tested = np.flatnonzero(test.user_counts)
-    top = run.top(n)
-    rows = ids.translate(top.users, test.users)[top.owners]
-    columns = ids.translate(top.items, test.items)[top.ranked]
-    kept = np.flatnonzero((rows >= 0) & (test.user_counts[rows] > 0))
-    kept = kept[np.argsort(rows[kept], kind="stable")]
-    rows, columns = np.searchsorted(tested, rows[kept]), columns[kept]
-    starts = np.searchsorted(rows, np.arange(len(tested) + 1))
-    lists = Run(test.users[tested], test.items, starts, columns, top.scores[kept])
+    """nDCG, Gini and MSI at `n`, over the users who have a test rating.
 
-    relevant = test.where(test.matrix.data >= threshold)
-    gains = relevant.matrix[tested[rows], columns] if len(rows) else np.zeros(0)
-    found = np.bincount(rows, gains / np.log2(lists.ranks + 1), len(tested))
-    best = relevant.matrix.data[np.lexsort((-relevant.matrix.data, relevant.rows))]
-    ranks = np.arange(1, len(best) + 1) - relevant.matrix.indptr[relevant.rows]
-    ideal = np.bincount(relevant.rows, (ranks <= n) * best / np.log2(ranks + 1), len(test.users))
-    ndcg = found / np.where(ideal[tested] > 0, ideal[tested], 1)
-
-    surprise = np.log2(len(train.users) / np.maximum(train.item_counts, 1))
-    msi = np.bincount(rows, surprise[columns], len(tested))
-    return Quality(
-        pd.DataFrame({"ndcg": ndcg, "msi": msi}, pd.Index(lists.users, name="user")), lists
-    )
+    nDCG (Eq. 15) has the rating as gain if it reaches `threshold`; it is 0 for a user with no
+    relevant item or no list. MSI (Eq. 19) is in bits, summed over the list, with popularity from
+    the training ratings; an item with none counts as rated once.
+    """
+    return Judge(split, n, threshold).of_run(run)

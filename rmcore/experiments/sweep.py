@@ -1,0 +1,70 @@
+"""The paper's experiment: RM2 under every smoother and parameter."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from rmcore.blocks import tracked
+from rmcore.data.splits import Split
+from rmcore.errors import InputError
+from rmcore.measures.quality import Judge, Quality, with_g_measure
+from rmcore.models.rm2 import RM2
+from rmcore.models.smoothers import PAPER_SMOOTHERS, Smoother
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep:
+    """For each setting of a smoother, its quality on each fold."""
+
+    results: dict[Smoother, list[Quality]]
+
+    @property
+    def folds(self) -> pd.DataFrame:
+        """smoothing, parameter, fold (from 1), ndcg, gini, msi and g_measure."""
+        return pd.DataFrame(
+            {"smoothing": smoother.name, "parameter": float(smoother.parameter), "fold": fold}
+            | result.means()
+            for smoother, results in self.results.items()
+            for fold, result in enumerate(results, start=1)
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """smoothing, parameter, and ndcg, gini and msi averaged over folds, with their g_measure."""
+        by_setting = self.folds.groupby(["smoothing", "parameter"], sort=False, as_index=False)
+        return with_g_measure(by_setting[["ndcg", "gini", "msi"]].mean())
+
+    def __repr__(self) -> str:
+        return self.to_frame().round(4).to_string(index=False)
+
+    def _repr_html_(self) -> str:
+        return self.to_frame().round(4).to_html(index=False)
+
+
+def settings(smoothers: Iterable[type[Smoother] | Smoother]) -> Iterator[Smoother]:
+    for each in smoothers:
+        yield from [each] if isinstance(each, Smoother) else map(each, each.grid)
+
+
+def sweep(
+    splits: Split | Sequence[Split],
+    neighbours: int = 50,
+    smoothers: Iterable[type[Smoother] | Smoother] = PAPER_SMOOTHERS,
+    threshold: float = 3,
+    n: int = 10,
+) -> Sweep:
+    """Measure RM2 under TestItems. A class among `smoothers` stands for its whole grid."""
+    results: dict[Smoother, list[Quality]] = {smoother: [] for smoother in settings(smoothers)}
+    folds = [splits] if isinstance(splits, Split) else splits
+    if not (results and folds):
+        raise InputError("A sweep needs at least one smoother and one split.")
+
+    def measured() -> Iterator[tuple[Smoother, Quality]]:
+        for fold in folds:
+            model, judge = RM2(neighbours=neighbours).fit(fold.train), Judge(fold, n, threshold)
+            for smoother in results:
+                yield smoother, judge.of_model(model.vary(smoother=smoother))
+
+    for smoother, result in tracked(measured(), len(folds) * len(results), "Settings"):
+        results[smoother].append(result)
+    return Sweep(results)

@@ -1,0 +1,111 @@
+"""What all recommenders share: `fit`, then `recommend`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy import ndarray
+from scipy import sparse
+
+from rmcore import ids
+from rmcore.data.ratings import Ratings, compact_csr
+from rmcore.errors import InputError, note, require_count
+from rmcore.models.collection import Collection, require_rating_range
+from rmcore.models.neighbours import require_room
+from rmcore.run import Run
+
+
+@dataclass(eq=False)
+class Recommender(ABC):
+    """A model is its settings. Lists leave out what the user rated; ties go to the lower id."""
+
+    _learnt_from: ClassVar[tuple[str, ...]] = ()
+    """The settings that `_learn` reads."""
+
+    def fit(self, ratings: Ratings) -> Self:
+        """Learn from the ratings, and return the model."""
+        return self._fit(Collection(ratings))
+
+    def recommend(
+        self,
+        n: int = 10,
+        users: Iterable[Any] | None = None,
+        candidates: Iterable[Any] | None = None,
+    ) -> Run:
+        """The `n` best items for each of `users` (default: all), among `candidates` (default: all).
+
+        A user of whom the model knows nothing useful, such as one with no neighbour, gets no list.
+        """
+        ratings = self._fitted.ratings
+        if users is None:
+            rows = np.arange(len(ratings.users))
+            return self._run(ratings.users, ratings.matrix, rows, n, candidates)
+        rows = ids.require(ratings.user_index, users, "user")
+        rows = rows[np.sort(np.unique(rows, return_index=True)[1])]
+        return self._run(ratings.users[rows], ratings.matrix[rows], rows, n, candidates)
+
+    def recommend_new(
+        self, ratings: Mapping[Any, float], n: int = 10, candidates: Iterable[Any] | None = None
+    ) -> Run:
+        """A list for a user who is not in the training data, from their {item: rating}."""
+        name, nobody = np.array(["new"], object), np.array([-1])
+        return self._run(name, self._new_profile(ratings), nobody, n, candidates)
+
+    def vary(self, **settings: Any) -> Self:
+        """A fitted copy with other settings, which shares all the work that they leave alone."""
+        other = replace(self, **settings)
+        if any(getattr(other, name) != getattr(self, name) for name in self._learnt_from):
+            return other._fit(self._fitted)
+        return other._fit(self._fitted, self._learnt)
+
+    @abstractmethod
+    def penalised(self, power: float) -> Self:
+        """A fitted copy that divides each item's evidence by its popularity to this power."""
+
+    @abstractmethod
+    def _learn(self, data: Collection) -> Any: ...
+
+    @abstractmethod
+    def _lists(
+        self, profiles: sparse.csr_array, rows: ndarray, n: int, allowed: ndarray | None
+    ) -> sparse.csr_array:
+        """Each profile's list as a CSR row, best first. `rows` is -1 for a new user."""
+
+    def _fit(self, data: Collection, learnt: Any = None) -> Self:
+        self._learnt = self._learn(data) if learnt is None else learnt
+        self._data = data
+        return self
+
+    @property
+    def _fitted(self) -> Collection:
+        if not hasattr(self, "_data"):
+            raise InputError("The model is not fitted yet. Call fit(ratings) first.")
+        return self._data
+
+    def _new_profile(self, ratings: Mapping[Any, float]) -> sparse.csr_array:
+        known = self._fitted.ratings
+        try:
+            ratings = {str(item): float(rating) for item, rating in ratings.items()}
+        except (AttributeError, TypeError, ValueError):
+            raise InputError("A new user's ratings are {item: number}.") from None
+        columns, values = ids.positions(known.item_index, ratings), np.array([*ratings.values()])
+        require_rating_range(values)
+        kept = np.flatnonzero((columns >= 0) & (known.item_counts[columns] > 0))
+        if len(kept) < len(columns):
+            note(f"{len(columns) - len(kept):,} of the items have no rating to go by: left out.")
+        kept = kept[np.argsort(columns[kept])]
+        return compact_csr(values[kept], columns[kept], [0, len(kept)], len(known.items))
+
+    def _run(
+        self, users: ndarray, profiles: sparse.csr_array, rows: ndarray, n: int, candidates: Any
+    ) -> Run:
+        ratings, allowed = self._fitted.ratings, None
+        n = min(require_count("n", n), len(ratings.items))
+        require_room(len(rows), n, "items")
+        if candidates is not None:
+            allowed = np.zeros(len(ratings.items), bool)
+            allowed[ids.require(ratings.item_index, candidates, "item")] = True
+        lists = self._lists(profiles, rows, n, allowed)
+        return Run(users, ratings.items, lists.indptr, lists.indices, lists.data)

@@ -1,0 +1,124 @@
+"""The best few of many values, under the one rule for ties.
+
+They are kept in a heap whose root is the worst: two arrays, `values` and `ids`, of which `size`
+places are in use.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from rmcore.jit import kernel
+
+TIE = 1e-12
+"""Values this close, relatively, differ only by rounding. The lower id then goes first."""
+
+
+@kernel
+def beats(value: float, id: int, other_value: float, other_id: int) -> bool:
+    if abs(value - other_value) > TIE * min(abs(value), abs(other_value)):
+        return value > other_value
+    return id < other_id
+
+
+@kernel
+def _replace_root(values: ndarray, ids: ndarray, size: int, value: float, id: int) -> None:
+    at = 0
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        other = min(child + 1, size - 1)
+        child += beats(values[child], ids[child], values[other], ids[other])
+        if not beats(value, id, values[child], ids[child]):
+            break
+        values[at], ids[at] = values[child], ids[child]
+        at = child
+    values[at], ids[at] = value, id
+
+
+@kernel
+def offer(values: ndarray, ids: ndarray, size: int, value: float, id: int) -> int:
+    """Keep `value` if it is among the best. Returns the new size."""
+    if size == len(values):
+        if beats(value, id, values[0], ids[0]):
+            _replace_root(values, ids, size, value, id)
+        return size
+    at = size
+    while at > 0:
+        parent = (at - 1) >> 1
+        if not beats(values[parent], ids[parent], value, id):
+            break
+        values[at], ids[at] = values[parent], ids[parent]
+        at = parent
+    values[at], ids[at] = value, id
+    return size + 1
+
+
+@kernel
+def _floor_of_best(offered: ndarray, wanted: int, low: float) -> float:
+    """A value that `wanted` of those offered reach, and not many more. Counting is far cheaper
+    than passing hopeless values through the heap."""
+    high = 0.0
+    for at in range(0, len(offered), 1 + len(offered) // 64):
+        high = max(high, 2 * offered[at])
+    for _ in range(10):
+        middle, count = (max(low, 0.0) + high) / 2, 0
+        for at in range(len(offered)):
+            count += offered[at] >= middle
+        if count < wanted:
+            high = middle
+        else:
+            low = max(low, middle * (1 - 2 * TIE))
+            if count <= 1.1 * wanted + 4:
+                break
+    return low
+
+
+@kernel
+def offer_all(
+    values: ndarray, ids: ndarray, size: int, offered: ndarray, their_ids: ndarray, floor: float
+) -> int:
+    """Offer each value that reaches `floor`. Returns the new size."""
+    if size < len(values) < len(offered) // 4:
+        floor = _floor_of_best(offered, len(values), floor)
+    for at in range(len(offered)):
+        if offered[at] >= floor:
+            size = offer(values, ids, size, offered[at], np.int64(their_ids[at]))
+            if size == len(values):
+                floor = max(floor, values[0] - 2 * TIE * abs(values[0]))
+    return size
+
+
+@kernel
+def sort_best_first(values: ndarray, ids: ndarray, size: int) -> None:
+    for last in range(size - 1, 0, -1):
+        value, id = values[last], np.int64(ids[last])
+        values[last], ids[last] = values[0], ids[0]
+        _replace_root(values, ids, last, value, id)
+
+
+@kernel
+def best_of_rows(
+    scores: Any, profiles: Any, factor: ndarray, values: ndarray, ids: ndarray
+) -> None:
+    """Fill each row of `values` and `ids` with the best score * factor[item] outside the profile.
+
+    Both are CSR rows; scores without indices are dense. A factor of NaN rules an item out.
+    """
+    starts, indices, entries = scores
+    open_to_user, everything = factor.copy(), np.empty(len(factor), np.int32)
+    offered = np.empty(len(factor))
+    for item in range(len(factor)):
+        everything[item] = item
+    for row in range(len(values)):
+        own, given = profiles[1][profiles[0][row] : profiles[0][row + 1]], entries[starts[row] :]
+        items = indices[starts[row] :] if len(indices) else everything
+        count = (starts[row + 1] - starts[row]) * (len(own) > 0)
+        for item in own:
+            open_to_user[item] = np.nan
+        for at in range(count):
+            offered[at] = given[at] * open_to_user[np.uint32(items[at])]
+        for item in own:
+            open_to_user[item] = factor[item]
+        size = offer_all(values[row], ids[row], np.int64(0), offered[:count], items, -np.inf)
+        sort_best_first(values[row], ids[row], size)

@@ -1,0 +1,151 @@
+"""The RM2 recommender (Valcarce et al. 2016, Eq. 1)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy import ndarray
+from scipy import sparse
+
+from rmcore import ids
+from rmcore.blocks import map_blocks
+from rmcore.errors import InputError, require_count
+from rmcore.models.base import Recommender
+from rmcore.models.collection import Collection
+from rmcore.models.explanation import Explanation, explain
+from rmcore.models.kernels.search import search
+from rmcore.models.neighbours import block_of, stacked, supplied, unpadded
+from rmcore.models.priors import ItemPrior, NeighbourPrior, PopularityPrior, SimilarityPrior
+from rmcore.models.setting import evaluate_setting, tail_tree
+from rmcore.models.smoothers import Additive, Smoother
+
+
+@dataclass(eq=False)
+class RM2(Recommender):
+    """Scores an item by the natural log of p(i) Π_j Σ_v p(i|v) p(v) p(j|v) / p(i), where j runs
+    over the user's items and v over their neighbours.
+
+    `neighbours` is how many of the most similar users to take, by cosine, or your own
+    neighbourhoods: {user: [neighbour, ...]} or {user: {neighbour: similarity}}.
+
+    >>> import pandas as pd, rmcore as rm
+    >>> rows = [("ann", "Alien", 5), ("bo", "Alien", 4), ("bo", "Brazil", 5), ("bo", "Cars", 2)]
+    >>> ratings = rm.Ratings.from_frame(pd.DataFrame(rows, columns=["user", "item", "rating"]))
+    >>> rm.RM2(rm.Additive(0.01)).fit(ratings).recommend(n=2).to_frame().round(2)
+      user    item  rank  score
+    0  ann  Brazil     1  -1.80
+    1  ann    Cars     2  -2.71
+    """
+
+    smoother: Smoother = Additive(0.01)
+    neighbours: int | Mapping[Any, Any] = 50
+    item_prior: ItemPrior = field(default_factory=PopularityPrior)
+    neighbour_prior: NeighbourPrior = field(default_factory=SimilarityPrior)
+
+    _learnt_from = ("neighbours",)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.smoother, Smoother):
+            raise InputError(f"RM2 takes a smoother such as Additive(0.01), not {self.smoother!r}.")
+        if not isinstance(self.neighbours, Mapping):
+            require_count("neighbours", self.neighbours)
+
+    def penalised(self, power: float) -> Self:
+        return self.vary(item_prior=PopularityPrior(power))
+
+    def neighbours_of(self, user: Any) -> dict[Any, float]:
+        """The user's neighbours and their similarities, the nearest first."""
+        ratings = self._fitted.ratings
+        (row,) = ids.require(ratings.user_index, [user], "user")
+        _, near, similarity = block_of(self._learnt, row, row + 1)
+        return dict(zip(ratings.users[near].tolist(), similarity.tolist(), strict=True))
+
+    def explain(self, user: Any, item: Any) -> Explanation:
+        """Which neighbours and which of the user's items account for an item's score.
+
+        `user` is an id, or a new user's {item: rating}.
+        """
+        ratings = self._fitted.ratings
+        if hasattr(user, "items"):
+            profile, rows = self._new_profile(user), np.array([-1])
+        else:
+            rows = ids.require(ratings.user_index, [user], "user")
+            profile = ratings.matrix[rows]
+        (column,) = ids.require(ratings.item_index, [item], "item")
+        starts, near, similarity = block_of(self._neighbourhoods(profile, rows), 0, 1)
+        if not (len(near) and profile.nnz):
+            raise InputError("This user has no neighbour, and so no recommendation to explain.")
+        neighbourhood = (near, similarity, _chances(self.neighbour_prior, starts, similarity))
+        log_prior = self._setting.log_prior[column]
+        return explain(self.smoother, self._data, profile, neighbourhood, column, log_prior)
+
+    def mass_moved(self) -> float:
+        """The share of a user's probability that goes to the background, averaged over users."""
+        return float(self._setting.b[self._fitted.totals > 0].mean())
+
+    def exact_scores(self, n: int = 10) -> ndarray:
+        """How many items the search scores exactly for each user's top `n`."""
+        matrix = self._fitted.matrix
+        return self._search(matrix, np.arange(matrix.shape[0]), require_count("n", n), None)[1]
+
+    def _learn(self, data: Collection) -> sparse.csr_array:
+        if isinstance(self.neighbours, Mapping):
+            return supplied(data.ratings, self.neighbours)
+        return data.nearest_users(self.neighbours)
+
+    def _fit(self, data: Collection, learnt: Any = None) -> Self:
+        setting = evaluate_setting(self.smoother, self.item_prior, data)
+        super()._fit(data, learnt)
+        self._setting, self._everything = setting, np.ones(len(setting.q), bool)
+        self._tree = tail_tree(setting, data, self._everything)
+        return self
+
+    def _neighbourhoods(self, profiles: sparse.csr_array, rows: ndarray) -> sparse.csr_array:
+        if profiles is self._data.matrix:
+            return self._learnt
+        if (rows >= 0).all():
+            return self._learnt[rows]
+        if isinstance(self.neighbours, Mapping):
+            raise InputError("With neighbourhoods of your own, a new user has none.")
+        return self._data.cosine(profiles, rows, self.neighbours)
+
+    def _lists(
+        self, profiles: sparse.csr_array, rows: ndarray, n: int, allowed: ndarray | None
+    ) -> sparse.csr_array:
+        return self._search(profiles, rows, n, allowed)[0]
+
+    def _search(
+        self, profiles: sparse.csr_array, rows: ndarray, n: int, allowed: ndarray | None
+    ) -> tuple[sparse.csr_array, ndarray]:
+        catalogue = (self._everything, self._tree)
+        if allowed is not None:
+            catalogue = (allowed, tail_tree(self._setting, self._data, allowed))
+        model = (self._data.packing[0], self._setting, *catalogue)
+        shared = (model, profiles, self._neighbourhoods(profiles, rows), self.neighbour_prior, n)
+        blocks = map_blocks(_search_block, shared, len(rows), "Lists")
+        lists = stacked((block[:3] for block in blocks), profiles.shape[1])
+        return lists, np.concatenate([block[3] for block in blocks])
+
+
+def _chances(prior: NeighbourPrior, starts: ndarray, similarity: ndarray) -> ndarray:
+    """p(v) for each entry of some neighbourhoods."""
+    sizes = np.diff(starts)
+    firsts, sizes = starts[:-1][sizes > 0], sizes[sizes > 0]
+    relative = similarity / np.repeat(similarity[firsts], sizes)
+    weight = np.broadcast_to(prior.weight(relative), relative.shape)
+    total = np.add.reduceat(weight, firsts)
+    if not ((weight >= 0).all() and (np.isfinite(total) & (total > 0)).all()):
+        raise InputError(f"{prior!r} must give neighbours positive weights.")
+    return weight / np.repeat(total, sizes)
+
+
+def _search_block(shared: Any, start: int, stop: int) -> tuple[ndarray, ...]:
+    model, profiles, neighbourhoods, prior, n = shared
+    starts, near, similarity = block_of(neighbourhoods, start, stop)
+    users = (block_of(profiles, start, stop), (starts, near, _chances(prior, starts, similarity)))
+    scratch = (np.zeros(profiles.shape[1], np.uint32), np.zeros(profiles.shape[1]))
+    values, found = np.empty((stop - start, n)), np.full((stop - start, n), -1, np.int32)
+    scored = np.zeros(stop - start, np.int32)
+    search(*model, *users, *scratch, values, found, scored)
+    return *unpadded(values, found), scored

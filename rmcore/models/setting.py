@@ -1,0 +1,99 @@
+"""A smoother's and a prior's formulas, evaluated into the arrays that the search reads."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from rmcore.errors import InputError
+from rmcore.models.collection import Collection
+from rmcore.models.priors import ItemPrior
+from rmcore.models.smoothers import Smoother
+
+
+class Setting(NamedTuple):
+    """p(i|v) = s[cell] + b[v] * q[i], where q sums to 1 and b is thus the mass that is moved."""
+
+    s: ndarray
+    b: ndarray
+    q: ndarray
+    slope: ndarray  # In the head, s <= max(slope[v] * code - offset[v], 0).
+    offset: ndarray
+    log_prior: ndarray
+    inverse_prior: ndarray
+    top_log_prior: float
+
+
+def _evaluate(
+    smoother: Smoother, data: Collection, rating: Any, rows: Any, columns: Any
+) -> ndarray:
+    user, item = data.user(rows), data.item(columns)
+    with np.errstate(divide="ignore", invalid="ignore"):  # For users without a rating.
+        value = smoother.probability(rating, user, item)
+    return np.broadcast_arrays(np.where(user.rated > 0, value, 0.0), item.popularity)[0]
+
+
+def decompose(smoother: Smoother, data: Collection) -> tuple[ndarray, ndarray, ndarray]:
+    """Read s, b and q off the formula, and check on some ratings that they add up to it."""
+    cells, everyone = data.packing[1], slice(None)
+    q = _evaluate(smoother, data, 0.0, data.totals.argmax(), everyone)
+    if (np.isfinite(q) & (q >= 0)).all() and (q[data.masses > 0] > 0).all():
+        q = q / q.sum()
+        faintest = np.where(q > 0, q, np.inf).argmin()  # Where subtraction loses least of s.
+        unrated = _evaluate(smoother, data, 0.0, everyone, faintest)
+        s = _evaluate(smoother, data, cells.ratings, cells.users, faintest) - unrated[cells.users]
+        b = unrated / q[faintest]
+
+        random = np.random.default_rng(0)
+        some, items = random.integers(len(s), size=256), random.integers(len(q), size=256)
+        users = cells.users[some]
+        literal = _evaluate(smoother, data, cells.ratings[some], users, items)
+        adds_up = np.allclose(s[some] + b[users] * q[items], literal, rtol=1e-9, atol=0)
+        if adds_up and (s >= -1e-15).all() and (b[data.totals > 0] > 0).all():
+            return np.maximum(s, 0), b, q
+    raise InputError(
+        f"{smoother!r} does not come to s(user, rating) + b(user) * q(item) on these ratings, with "
+        "s >= 0, b > 0, and q > 0 for rated items. The exact search needs that form."
+    )
+
+
+def _line_above(s: ndarray) -> tuple[ndarray, ndarray]:
+    """For each row of s by code, a line that lies above it and is tight at the top codes."""
+    top = s.shape[1] - 1
+    offset = np.maximum(top * (s[:, top] - s[:, top - 1]) - s[:, top], 0)
+    return ((s[:, 1:] + offset[:, None]) / np.arange(1, top + 1)).max(axis=1), offset
+
+
+def evaluate_setting(smoother: Smoother, prior: ItemPrior, data: Collection) -> Setting:
+    s, b, q = decompose(smoother, data)
+    line = _line_above(s.reshape(len(b), -1)) if data.packing[0].top_code else (b, b)
+    weight = np.broadcast_to(prior.weight(data.item()), q.shape)
+    if not (np.isfinite(weight) & (weight > 0)).all():
+        raise InputError(f"{prior!r} must give every item a positive weight.")
+    inverse = weight.sum() / weight
+    log_prior = -np.log(inverse)
+    return Setting(s, b, q, *line, log_prior, inverse, float(log_prior.max()))
+
+
+def tail_tree(setting: Setting, data: Collection, allowed: ndarray) -> tuple[ndarray, ...]:
+    """A binary tree over the tail's allowed items, in which node x has the children 2x and 2x + 1.
+
+    Each node holds the largest log q, the smallest log prior and the lowest id of its leaves.
+    """
+    items = data.by_popularity[(allowed & (data.packing[0].slot < 0))[data.by_popularity]]
+    leaves = 1 << len(items).bit_length()
+    with np.errstate(divide="ignore"):
+        log_q = np.log(setting.q[items])
+    trees = []
+    for at_leaves, empty, combine in (
+        (log_q, -np.inf, np.maximum),
+        (setting.log_prior[items], 0.0, np.minimum),
+        (items, np.int32(len(allowed)), np.minimum),
+    ):
+        tree, level = np.full(2 * leaves, empty), leaves
+        tree[leaves : leaves + len(items)] = at_leaves
+        while level > 1:
+            children, level = tree[level : 2 * level], level // 2
+            tree[level : 2 * level] = combine(children[::2], children[1::2])
+        trees.append(tree)
+    return tuple(trees)

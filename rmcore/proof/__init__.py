@@ -1,0 +1,1 @@
+"""The smoothers and priors, run on SymPy symbols."""
