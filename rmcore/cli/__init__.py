@@ -4,11 +4,13 @@ import io
 import os
 import sys
 import warnings
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
 from rmcore.blocks import progress
+from rmcore.cli import recommend, reproduce
 from rmcore.errors import InputError, Note
 
 # What a shell reports for a process that these signals end.
@@ -26,11 +28,9 @@ class Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
         try:
-            with warnings.catch_warnings(), progress():
-                warnings.simplefilter("always", Note)
-                warnings.showwarning = _show_note
+            with _notes_afterwards(), progress():
                 super().invoke(ctx)
-            sys.stdout.flush()
+                sys.stdout.flush()
         except InputError as error:
             raise Mistake(str(error)) from None
         except MemoryError:
@@ -47,8 +47,14 @@ class Commands(click.Group):
             raise Mistake(f"{where}: {error.strerror or error}.") from None
 
 
-def _show_note(message: Warning | str, *origin: Any, **more: Any) -> None:
-    click.echo(f"Note: {message}", err=True)
+@contextmanager
+def _notes_afterwards() -> Iterator[None]:
+    """Notes follow the results, where they are seen, and never crowd an error message."""
+    with warnings.catch_warnings(record=True) as notes:
+        warnings.simplefilter("always", Note)
+        yield
+    for message in dict.fromkeys(str(each.message) for each in notes):
+        click.echo(f"Note: {message}", err=True)
 
 
 @click.group(
@@ -64,3 +70,7 @@ def main() -> None:
       rmcore reproduce ratings.csv --out results
       rmcore evaluate qrels.txt run.txt -m ndcg@10
     """
+
+
+main.add_command(recommend.recommend)
+main.add_command(reproduce.reproduce)

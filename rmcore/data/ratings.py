@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from rmcore import ids
+from rmcore.data.columns import Column, choices
 from rmcore.errors import InputError, note
 
 if TYPE_CHECKING:
@@ -60,11 +61,57 @@ class Ratings:
         return cls(matrix, users, items, None if times is None else times[order])
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame) -> Ratings:
-        """From a DataFrame with the columns user, item and rating."""
-        (rows, users), (columns, items) = frame["user"].factorize(), frame["item"].factorize()
-        values = frame["rating"].to_numpy(float)
-        return cls.from_codes(users.to_numpy(), items.to_numpy(), rows, columns, values)
+    def from_frame(
+        cls,
+        frame: pd.DataFrame,
+        *,
+        user: Column = None,
+        item: Column = None,
+        rating: Column = None,
+        time: Column = None,
+        drop_invalid: bool = False,
+        binary: bool = False,
+    ) -> Ratings:
+        """From a DataFrame with a row for each rating. Ids keep their type.
+
+        Columns are found, and the options work, as in `read_ratings`.
+
+        >>> import pandas as pd
+        >>> Ratings.from_frame(pd.DataFrame({"userId": [1, 1], "movieId": [7, 9], "stars": [4, 5]}))
+        Ratings(2 by 1 users of 2 items)
+        """
+        from rmcore.data.reading import frame_table
+
+        chosen = choices(user, item, rating, time, ignore_ratings=binary and not drop_invalid)
+        return frame_table(frame, chosen).to_ratings(drop_invalid, binary)
+
+    @classmethod
+    def from_sparse(cls, matrix: Any, users: Any = None, items: Any = None) -> Ratings:
+        """From a SciPy sparse matrix with a row for each user and a column for each item.
+
+        `users` and `items` give their ids, by default 0, 1, 2... A stored zero is no rating.
+
+        >>> Ratings.from_sparse(sparse.csr_array([[5, 0, 0], [4, 2, 0]]), users=["ann", "bo"])
+        Ratings(3 by 2 users of 3 items)
+        """
+        if not sparse.issparse(matrix) or matrix.ndim != 2 or matrix.dtype.kind == "c":
+            raise InputError("from_sparse takes a SciPy sparse matrix of users by items.")
+        names = (
+            _axis_ids("users", users, matrix.shape[0]),
+            _axis_ids("items", items, matrix.shape[1]),
+        )
+        entries = matrix.tocoo()
+        rated = entries.data != 0
+        rows, columns, values = entries.row[rated], entries.col[rated], entries.data[rated]
+        if zeros := len(rated) - len(values):
+            note(f"The matrix stores {zeros:,} zeros, which count as no rating.")
+        if (bad := ~(np.isfinite(values) & (values > 0))).any():
+            first = bad.argmax()
+            raise InputError(
+                f"The matrix, row {rows[first]}, column {columns[first]}: {values[first]} is not a "
+                f"positive rating, which RM2 needs (in all: {bad.sum():,}). Set such entries to 0."
+            )
+        return cls.from_codes(*names, rows, columns, values)
 
     def __len__(self) -> int:
         return self.matrix.nnz
@@ -108,6 +155,21 @@ class Ratings:
 
     def __repr__(self) -> str:
         return f"Ratings({len(self):,} by {len(self.users):,} users of {len(self.items):,} items)"
+
+    def _repr_html_(self) -> str:
+        first = self.where(np.arange(len(self)) < 5).to_frame()
+        return f"<p>{self!r}</p>{first.to_html(index=False)}"
+
+
+def _axis_ids(name: str, given: Any, count: int) -> np.ndarray:
+    if given is None:
+        return np.arange(count)
+    names = np.asarray(given)
+    if names.dtype.kind not in "iu":
+        names = np.asarray(given, object)
+    if names.shape != (count,) or len(ids.index(names)) != count:
+        raise InputError(f"The matrix has {count:,} {name}, so {name}= needs as many distinct ids.")
+    return names
 
 
 def compact_csr(values: Any, indices: Any, starts: Any, columns: int) -> sparse.csr_array:

@@ -1,0 +1,155 @@
+"""`rmcore recommend`."""
+
+from __future__ import annotations
+
+import csv
+import inspect
+import io
+import sys
+import unicodedata
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import rmcore as rm
+from rmcore.cli.reading import reading_options
+from rmcore.errors import InputError, note
+
+if TYPE_CHECKING:
+    from rmcore import Recommender, Run, Smoother
+
+# The keys of `models.named.MODELS`, which is too slow to import for --help.
+MODEL_NAMES = "rm2 rm2-idf rm1 popularity user-knn item-knn puresvd rp3beta ease"
+
+
+@click.command()
+@click.argument("file")
+@click.option("-n", type=click.IntRange(min=1), default=10, help="The length of each list.")
+@click.option(
+    "--model",
+    type=click.Choice(MODEL_NAMES.split(), case_sensitive=False),
+    default="rm2",
+    metavar="NAME",
+    help=f"One of {MODEL_NAMES.replace(' ', ', ')}.",
+)
+@click.option(
+    "--smoothing",
+    metavar="NAME:VALUE",
+    help="additive, absolute-discounting, jelinek-mercer, dirichlet or rarity, with its "
+    "parameter. rm2 has additive:0.01.",
+)
+@click.option(
+    "--neighbours", type=click.IntRange(min=1), help="How many neighbours to use. rm2 has 50."
+)
+@click.option(
+    "--set",
+    "settings",
+    metavar="NAME=NUMBER",
+    multiple=True,
+    help="Another setting of the model, such as l2=500 for ease or factors=50 for puresvd.",
+)
+@click.option(
+    "--user", "users", metavar="ID", multiple=True, help="Only this user. May be repeated."
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["csv", "trec"], case_sensitive=False),
+    default="csv",
+    help="CSV, or a TREC run.",
+)
+@reading_options
+def recommend(
+    file: str,
+    n: int,
+    model: str,
+    smoothing: str | None,
+    neighbours: int | None,
+    settings: tuple[str, ...],
+    users: tuple[str, ...],
+    form: str,
+    **reading: Any,
+) -> None:
+    """Print each user's best unrated items.
+
+    FILE has a row for each rating, as text or Parquet. Its encoding, separator and header are
+    detected. The output has the columns user, item, rank and score.
+
+    \b
+    Examples:
+      rmcore recommend ratings.csv > lists.csv
+      rmcore recommend ratings.csv --user 42 -n 5 --smoothing dirichlet:100
+      rmcore recommend plays.tsv --binary --model ease --set l2=500 --format trec
+    """
+    recommender = _model(model, smoothing, neighbours, settings)
+    ratings = rm.read_ratings(file, **reading)
+    wanted = [unicodedata.normalize("NFC", user.strip()) for user in users]
+    for user in wanted:
+        if user not in ratings.user_index:
+            raise InputError(
+                f"{file} has no user {user!r}. Give the id as it is written there, such as "
+                f"{ratings.users[0]!r}."
+            )
+    run = recommender.fit(ratings).recommend(n, wanted or None)
+    if len(without := run.users[run.lengths == 0]):
+        note(
+            f"{len(without):,} of {len(run.users):,} users got no list, such as {without[0]!r}: "
+            "they have no neighbour, or no item is left to recommend."
+        )
+    if form == "trec":
+        rm.write_run(run, sys.stdout, tag=model)
+    else:
+        _print_csv(run)
+
+
+def _model(
+    name: str, smoothing: str | None, neighbours: int | None, settings: tuple[str, ...]
+) -> Recommender:
+    from rmcore.models.named import MODELS
+
+    defaults = {key: p.default for key, p in inspect.signature(MODELS[name]).parameters.items()}
+    given: dict[str, Any] = {}
+    for key, option, value in (
+        ("smoother", "--smoothing", None if smoothing is None else _smoother(smoothing)),
+        ("neighbours", "--neighbours", neighbours),
+    ):
+        if value is not None:
+            if key not in defaults:
+                raise InputError(f"The model {name} takes no {option}. Leave it out.")
+            given[key] = value
+    numeric = [key for key, default in defaults.items() if isinstance(default, int | float)]
+    for setting in settings:
+        key, _, text = setting.partition("=")
+        if key not in numeric:
+            has = ", ".join(numeric) or "none"
+            raise InputError(f"The model {name} has no setting {key!r} for --set. It has: {has}.")
+        given[key] = _number(text, f"--set {key}=10")
+    return MODELS[name](**given)
+
+
+def _smoother(text: str) -> Smoother:
+    offered: list[type[Smoother]] = [*rm.PAPER_SMOOTHERS, rm.Rarity]
+    kinds = {kind.name: kind for kind in offered}
+    name, _, value = text.lower().partition(":")
+    if name not in kinds:
+        raise InputError(f"There is no smoother {name!r}. Choose from {', '.join(kinds)}.")
+    return kinds[name](_number(value, f"--smoothing {name}:{kinds[name].grid[0]}"))
+
+
+def _number(text: str, example: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        raise InputError(f"Expected a number, as in {example}, but got {text!r}.") from None
+    return int(value) if value.is_integer() and abs(value) < 1e15 else value
+
+
+def _print_csv(run: Run) -> None:
+    print("user,item,rank,score")
+    owners, ranks, size = run.owners, run.ranks, 100_000
+    for block in (slice(start, start + size) for start in range(0, len(ranks), size)):
+        users, items = run.users[owners[block]], run.items[run.ranked[block]]
+        scores = [f"{score:.10g}" for score in run.scores[block].tolist()]
+        rows = zip(users.tolist(), items.tolist(), ranks[block].tolist(), scores, strict=True)
+        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
+        sys.stdout.write(text.getvalue())

@@ -1,0 +1,75 @@
+"""`rmcore reproduce`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import rmcore as rm
+from rmcore.cli.reading import reading_options
+from rmcore.errors import InputError
+from rmcore.report.output import result_folder
+
+
+@click.command()
+@click.argument("source")
+@click.option("--out", metavar="DIR", required=True, help="The folder for the results.")
+@click.option("--test", metavar="FILE", help="Test on these ratings, and train on all of SOURCE.")
+@click.option(
+    "--by-time", is_flag=True, help="Hold out each user's latest ratings, not random ones."
+)
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="The seed of the splits.")
+@click.option(
+    "--neighbours",
+    type=click.IntRange(min=1),
+    help="How many neighbours to use: by default 50, and 100 for ml-1m.",
+)
+@click.option(
+    "--threshold",
+    type=float,
+    help="The lowest relevant rating: by default 3 on a five-star scale, and any rating where all "
+    "are the same. Other scales need it.",
+)
+@reading_options
+def reproduce(
+    source: str,
+    out: str,
+    test: str | None,
+    by_time: bool,
+    seed: int,
+    neighbours: int | None,
+    threshold: float | None,
+    **reading: Any,
+) -> None:
+    """Compare RM2's smoothers, and say which to use.
+
+    SOURCE is ml-100k, ml-1m or a ratings file, of which a fifth of each user's ratings is held
+    out. The paper's 35 settings are measured on that part; the one to use is chosen on a
+    validation split of the rest. DIR gets report.html, the figures, and sweep.csv with the columns
+    smoothing, parameter, ndcg, gini, msi and g_measure.
+
+    \b
+    Examples:
+      rmcore reproduce ml-100k --out results
+      rmcore reproduce ratings.csv --by-time --out results
+      rmcore reproduce train.csv --test test.csv --threshold 7 --out results
+    """
+    from rmcore.data.movielens import RELEASES
+    from rmcore.data.reading import read_split
+    from rmcore.experiments.study import reproduce as run_study
+    from rmcore.report.study import write_report
+
+    with result_folder(out) as folder:
+        data: Any
+        if source.lower() in RELEASES:
+            if test or any(reading.values()):
+                raise InputError(f"{source} needs no --test or reading options. Leave them out.")
+            data = source = source.lower()
+        else:
+            data = (
+                read_split(source, test, **reading) if test else rm.read_ratings(source, **reading)
+            )
+        options: Any = {"neighbours": neighbours, "threshold": threshold, "by_time": by_time}
+        study = run_study(data, name=Path(source).name, seed=seed, **options)
+        write_report(study, folder)
+    click.echo(f"{study}\nThe report is {Path(out) / 'report.html'}")

@@ -1,0 +1,186 @@
+"""The paper's comparison on any ratings, ending in advice on which setting to use."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from html import escape
+
+import numpy as np
+import pandas as pd
+
+from rmcore.data import movielens
+from rmcore.data.ratings import Ratings
+from rmcore.data.splits import Split, split
+from rmcore.errors import InputError, note
+from rmcore.experiments.significance import holm, paired_test
+from rmcore.experiments.sweep import Sweep, sweep
+from rmcore.measures.quality import Judge
+from rmcore.models.baselines import Popularity
+from rmcore.models.smoothers import PAPER_SMOOTHERS, Smoother
+
+LEVEL = 0.05
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """What `reproduce` found. Printed, it is the advice in a few sentences."""
+
+    name: str
+    folds: list[Split]
+    protocol: str
+    """How the ratings were split, in words."""
+    neighbours: int
+    threshold: float
+    sweep: Sweep
+    """Every setting on the test ratings."""
+    validation: dict[Smoother, float]
+    """Every setting's nDCG@10 on a validation split of the first fold's training ratings."""
+    best: Smoother
+    """The setting to use: the most accurate on the validation split."""
+    comparison: pd.DataFrame
+    """Each smoother's best setting on the validation split, `best` first, and then popularity,
+    measured on the first fold's test ratings: setting, ndcg, gini, msi, g_measure; the `lead` of
+    `best` in nDCG, its 95% interval from `low` to `high`, and `p` with Holm's correction."""
+
+    @property
+    def advice(self) -> list[str]:
+        """Which setting to use, and whether its lead is significant."""
+        if np.ptp(np.round([*self.validation.values()], 12)) == 0 and len(self.validation) > 1:
+            opening = (
+                "These ratings cannot tell the settings apart: on the validation split, all tie."
+            )
+            opening += f" Use any, such as {spelling(self.best)}."
+        else:
+            opening = (
+                f"Use {spelling(self.best)}, the most accurate setting on the validation split."
+            )
+        rivals = self.comparison[1:]
+        is_clear = rivals["p"] < LEVEL
+        outcomes = {
+            "its lead is significant over": is_clear & (rivals["lead"] > 0),
+            "it does not differ significantly from": ~is_clear,
+            "it is significantly behind": is_clear & (rivals["lead"] < 0),
+        }
+        said = [
+            f"{words} {_listed(rivals['setting'][rows])}"
+            for words, rows in outcomes.items()
+            if rows.any()
+        ]
+        tested = f"On the test ratings, where its nDCG@10 is {self.comparison['ndcg'][0]:.4f}, "
+        return [opening, f"{tested}{'; '.join(said)}."]
+
+    def __repr__(self) -> str:
+        return "\n".join(self.advice)
+
+    def _repr_html_(self) -> str:
+        table = self.comparison[["setting", "ndcg", "gini", "msi", "lead", "p"]]
+        shown = table.to_html(index=False, na_rep="", float_format="{:.3f}".format)
+        return f"<p>{escape(' '.join(self.advice))}</p>{shown}"
+
+
+def spelling(smoother: Smoother) -> str:
+    """A setting as `rmcore recommend --smoothing` takes it."""
+    return f"{smoother.name}:{smoother.parameter:g}"
+
+
+def _listed(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def reproduce(
+    data: Ratings | Split | str,
+    *,
+    name: str = "your ratings",
+    neighbours: int | None = None,
+    threshold: float | None = None,
+    smoothers: Iterable[type[Smoother] | Smoother] = PAPER_SMOOTHERS,
+    by_time: bool = False,
+    seed: int = 0,
+) -> Study:
+    """Sweep the smoothers, choose one on a validation split, and test its lead.
+
+    `data` is "ml-100k", "ml-1m", a Split, or Ratings, of which a fifth of each user's is held
+    out: at random from `seed`, or the latest if `by_time`. `neighbours` is 50, or the paper's 100
+    for ML-1M. `threshold`, the lowest relevant rating, is 3 on a five-star scale; where all
+    ratings are the same, all are relevant; any other scale needs it.
+    """
+    if isinstance(data, str) and data in movielens.RELEASES:
+        name, neighbours = data, movielens.NEIGHBOURS[data] if neighbours is None else neighbours
+        if by_time:
+            raise InputError(f"{name} has the paper's splits. To split by time, give its file.")
+    elif not isinstance(data, Ratings | Split):
+        raise InputError('reproduce takes "ml-100k", "ml-1m", or what read_ratings returns.')
+    neighbours, smoothers = 50 if neighbours is None else neighbours, list(smoothers)
+    folds, protocol = _folds(data, name, seed, by_time)
+    first = folds[0]
+    threshold = _threshold(first, threshold, name)
+    # Any other fold trains on the first one's test ratings, so it must have no say in the choice.
+    inner = _split(first.train, f"The training part of {name}", seed, by_time)
+
+    validation = {
+        setting: result.ndcg
+        for setting, (result,) in sweep(inner, neighbours, smoothers, threshold).results.items()
+    }
+    tested = sweep(folds, neighbours, smoothers, threshold)
+    finalists: dict[str, Smoother] = {}
+    for setting in sorted(validation, key=lambda setting: -round(validation[setting], 12)):
+        finalists.setdefault(setting.name, setting)
+    best = next(iter(finalists.values()))
+    if without := np.count_nonzero(tested.results[best][0].lists.lengths == 0):
+        note(
+            f"{without:,} of {len(first.users):,} tested users got no list, and score 0: they have "
+            "no neighbour, or no item is left to recommend."
+        )
+
+    results = {spelling(setting): tested.results[setting][0] for setting in finalists.values()}
+    results["popularity"] = Judge(first, threshold=threshold).of_model(
+        Popularity().fit(first.train)
+    )
+    ours, *rivals = (result.per_user["ndcg"] for result in results.values())
+    tests = pd.DataFrame([paired_test(rival, ours) for rival in rivals], range(1, len(results)))
+    tests = tests.assign(lead=tests["difference"], p=holm(tests["p"]))[["lead", "low", "high", "p"]]
+    means = pd.DataFrame({"setting": label} | result.means() for label, result in results.items())
+    return Study(
+        name, folds, protocol, neighbours, threshold, tested, validation, best, means.join(tests)
+    )
+
+
+def _folds(
+    data: Ratings | Split | str, name: str, seed: int, by_time: bool
+) -> tuple[list[Split], str]:
+    if isinstance(data, Split):
+        return [data], "The training and test ratings were given."
+    if isinstance(data, Ratings):
+        which = "The latest fifth" if by_time else f"A random fifth (seed {seed})"
+        held_out = _split(data, name, seed, by_time)
+        return [held_out], f"{which} of each user's ratings was held out for testing."
+    folds = movielens.splits(data)
+    if len(folds) > 1:
+        return folds, f"The data set comes with {len(folds)} folds of training and test ratings."
+    return folds, "A fixed random fifth of each user's ratings was held out for testing."
+
+
+def _split(ratings: Ratings, name: str, seed: int, by_time: bool) -> Split:
+    try:
+        return split(ratings, seed=seed, by_time=by_time)
+    except InputError as error:
+        raise InputError(f"{name} cannot be split. {error}") from None
+
+
+def _threshold(fold: Split, given: float | None, name: str) -> float:
+    levels = np.union1d(fold.train.matrix.data, fold.test.matrix.data)
+    scale = f"{name} has ratings from {levels[0]:g} to {levels[-1]:g}"
+    if given is not None:
+        if not -np.inf < given <= levels[-1]:
+            raise InputError(
+                f"{scale}, so a threshold of {given:g} is of no use. Choose among them."
+            )
+        return given
+    if len(levels) == 1:
+        return float(levels[0])
+    if 4 < levels[-1] <= 5 and not (levels % 0.5).any():
+        return 3
+    raise InputError(
+        f"{scale}, which is not a five-star scale. Give the lowest rating that counts as relevant "
+        "with --threshold (threshold= in Python)."
+    )
