@@ -12,6 +12,8 @@ from .errors import InputError as InputError
 from .errors import Note as Note
 from .experiments.audit import Audit as Audit
 from .experiments.audit import audit as audit
+from .experiments.cross_validation import CrossValidation as CrossValidation
+from .experiments.cross_validation import cross_validate as cross_validate
 from .experiments.significance import holm as holm
 from .experiments.significance import paired_test as paired_test
 from .experiments.sweep import Sweep as Sweep
@@ -35,6 +37,8 @@ from .models.priors import NeighbourPrior as NeighbourPrior
 from .models.priors import PopularityPrior as PopularityPrior
 from .models.priors import SimilarityPrior as SimilarityPrior
 from .models.rm2 import RM2 as RM2
+from .models.similarities import Cosine as Cosine
+from .models.similarities import QueryLikelihood as QueryLikelihood
 from .models.smoothers import PAPER_SMOOTHERS as PAPER_SMOOTHERS
 from .models.smoothers import AbsoluteDiscounting as AbsoluteDiscounting
 from .models.smoothers import Additive as Additive
@@ -45,4 +49,12 @@ from .models.smoothers import Smoother as Smoother
 from .proof.effect import IdfEffect as IdfEffect
 from .proof.effect import idf_effect as idf_effect
 from .proof.normalisation import total_probability as total_probability
+from .rerank.aspects import Aspects as Aspects
+from .rerank.diversifiers import FLA as FLA
+from .rerank.diversifiers import MMR as MMR
+from .rerank.diversifiers import MPT as MPT
+from .rerank.diversifiers import IASelect as IASelect
+from .rerank.diversifiers import XQuAD as XQuAD
+from .rerank.diversifiers import XQuADRel as XQuADRel
+from .rerank.oracle import oracle as oracle
 from .run import Run as Run

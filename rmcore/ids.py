@@ -38,9 +38,16 @@ def positions(known: dict[str, int], wanted: Iterable[Any]) -> np.ndarray:
     return np.array([known.get(str(name), -1) for name in wanted], dtype=np.int32)
 
 
+def listed(wanted: Any) -> list[Any]:
+    """A lone id counts as a list of one."""
+    if isinstance(wanted, np.ndarray):
+        return wanted.ravel().tolist()
+    return [wanted] if np.isscalar(wanted) else list(wanted)
+
+
 def require(known: dict[str, int], wanted: Iterable[Any], kind: str) -> np.ndarray:
-    """Where each wanted id stands in an `index`. A lone id counts as a list of one."""
-    names = [wanted] if np.isscalar(wanted) else list(wanted)
+    """Where each wanted id stands in an `index`."""
+    names = listed(wanted)
     found = positions(known, names)
     if (found < 0).any():
         raise InputError(f"There is no {kind} {str(names[found.argmin()])!r} in the ratings.")

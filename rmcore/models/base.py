@@ -13,7 +13,7 @@ from rmcore import ids
 from rmcore.data.ratings import Ratings, compact_csr
 from rmcore.errors import InputError, note, require_count
 from rmcore.models.collection import Collection, require_rating_range
-from rmcore.models.neighbours import require_room
+from rmcore.models.rows import require_room, take_rows
 from rmcore.run import Run
 
 
@@ -44,7 +44,7 @@ class Recommender(ABC):
             return self._run(ratings.users, ratings.matrix, rows, n, candidates)
         rows = ids.require(ratings.user_index, users, "user")
         rows = rows[np.sort(np.unique(rows, return_index=True)[1])]
-        return self._run(ratings.users[rows], ratings.matrix[rows], rows, n, candidates)
+        return self._run(ratings.users[rows], take_rows(ratings.matrix, rows), rows, n, candidates)
 
     def recommend_new(
         self, ratings: Mapping[Any, float], n: int = 10, candidates: Iterable[Any] | None = None

@@ -8,21 +8,18 @@ from numpy import ndarray
 from scipy import sparse
 
 from rmcore.errors import InputError, require_count, require_number
-from rmcore.models import neighbours
 from rmcore.models.collection import Collection
+from rmcore.models.neighbours import nearest_users
 from rmcore.models.packing import pack
+from rmcore.models.rows import block_of, row_shares, row_sums, with_entries
 from rmcore.models.scoring import Scorer
 from rmcore.models.setting import decompose
+from rmcore.models.similarities import Cosine, nearest
 from rmcore.models.smoothers import Additive, Smoother
 
 
-def _with_entries(matrix: sparse.csr_array, values: ndarray) -> sparse.csr_array:
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
-
-
 def _rows_sum_to_one(matrix: sparse.csr_array) -> sparse.csr_array:
-    totals = neighbours.row_sums(matrix, matrix.data)
-    return _with_entries(matrix, matrix.data / np.repeat(totals, np.diff(matrix.indptr)))
+    return with_entries(matrix, row_shares(matrix.indptr, matrix.data))
 
 
 @dataclass(eq=False)
@@ -47,12 +44,7 @@ class _Neighbourly(Scorer):
         require_count("neighbours", self.neighbours)
 
     def _learn(self, data: Collection) -> Any:
-        return data.nearest_users(self.neighbours)
-
-    def _similarities(self, profiles: sparse.csr_array, rows: ndarray) -> sparse.csr_array:
-        if (rows >= 0).all():
-            return self._learnt[rows]
-        return self._data.cosine(profiles, rows, self.neighbours)
+        return nearest_users(data, self.neighbours, Cosine())
 
 
 @dataclass(eq=False)
@@ -66,8 +58,8 @@ class UserKNN(_Neighbourly):
         require_number("power", self.power, 0, 16)
 
     def _scores(self, profiles: sparse.csr_array, rows: ndarray) -> sparse.csr_array:
-        near = self._similarities(profiles, rows)
-        return _with_entries(near, near.data**self.power) @ self._data.matrix
+        near = self._learnt.of(profiles, rows)
+        return with_entries(near, near.data**self.power) @ self._data.matrix
 
 
 @dataclass(eq=False)
@@ -84,16 +76,16 @@ class RM1(_Neighbourly):
         matrix, rows = data.matrix, data.ratings.rows
         rated = self.smoother.probability(matrix.data, data.user(rows), data.item(matrix.indices))
         unrated = self._b[rows] * self._q[matrix.indices]
-        self._s = _with_entries(matrix, rated - unrated)
-        self._log_lift = _with_entries(matrix, np.log(rated / unrated))
+        self._s = with_entries(matrix, rated - unrated)
+        self._log_lift = with_entries(matrix, np.log(rated / unrated))
         return super()._fit(data, learnt)
 
     def _scores(self, profiles: sparse.csr_array, rows: ndarray) -> ndarray:
-        near = self._similarities(profiles, rows)
+        near = self._learnt.of(profiles, rows)
         scores = np.full(profiles.shape, np.nan)
         for u in np.flatnonzero(np.diff(near.indptr)):
-            v, own = neighbours.block_of(near, u, u + 1)[1], np.zeros(profiles.shape[1])
-            own[neighbours.block_of(profiles, u, u + 1)[1]] = 1
+            v, own = block_of(near, u, u + 1)[1], np.zeros(profiles.shape[1])
+            own[block_of(profiles, u, u + 1)[1]] = 1
             log_likelihood = self._log_lift[v] @ own + own.sum() * np.log(self._b[v])
             weight = np.exp(log_likelihood - log_likelihood.max())
             scores[u] = (weight @ self._s[v] + weight @ self._b[v] * self._q) / weight.sum()
@@ -113,8 +105,8 @@ class ItemKNN(_Neighbourly):
     _learnt_from = ("neighbours", "power")
 
     def _learn(self, data: Collection) -> sparse.csr_array:
-        nearest = data.transposed.nearest_users(self.neighbours)
-        return _with_entries(nearest, nearest.data**self.power).T.tocsr()
+        near = nearest_users(data.transposed, self.neighbours, Cosine()).known
+        return with_entries(near, near.data**self.power).T.tocsr()
 
     def _scores(self, profiles: sparse.csr_array, rows: ndarray) -> sparse.csr_array:
         return profiles @ self._learnt
@@ -142,7 +134,7 @@ class RP3beta(_Neighbourly):
         to_users, to_items = _rows_sum_to_one(data.transposed.matrix), _rows_sum_to_one(data.matrix)
         packed, _ = pack(to_items.T.tocsr(), data.ratings.user_counts)
         discount = np.maximum(data.ratings.item_counts, 1.0) ** -self.beta
-        return neighbours.nearest(packed, discount, to_users, np.arange(items), self.neighbours)
+        return nearest(packed, discount, to_users, np.arange(items), self.neighbours)
 
     def _scores(self, profiles: sparse.csr_array, rows: ndarray) -> sparse.csr_array:
         return _rows_sum_to_one(profiles) @ self._learnt
@@ -207,7 +199,7 @@ class EASE(Scorer):
 
 def _without_noise(scores: ndarray, profiles: sparse.csr_array) -> ndarray:
     """Scores that are 0 but for rounding become 0, so that they tie."""
-    noise = 1e-13 * neighbours.row_sums(profiles, profiles.data)
+    noise = 1e-13 * row_sums(profiles.indptr, profiles.data)
     scores *= np.abs(scores) > noise[:, None]
     return scores
 

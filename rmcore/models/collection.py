@@ -10,8 +10,8 @@ from scipy import sparse
 
 from rmcore.data.ratings import Ratings
 from rmcore.errors import InputError
-from rmcore.models import neighbours
 from rmcore.models.packing import Cells, Packed, pack
+from rmcore.models.rows import row_sums
 from rmcore.models.terms import Item, User
 
 
@@ -39,7 +39,7 @@ class Collection:
 
     @cached_property
     def totals(self) -> ndarray:
-        return neighbours.row_sums(self.matrix, self.matrix.data)
+        return row_sums(self.matrix.indptr, self.matrix.data)
 
     @cached_property
     def masses(self) -> ndarray:
@@ -50,22 +50,12 @@ class Collection:
         return np.argsort(self.masses, kind="stable")
 
     @cached_property
-    def _inverse_norms(self) -> ndarray:
-        return neighbours.inverse_norms(self.matrix)
-
-    @cached_property
     def _histograms(self) -> tuple[ndarray, sparse.csr_array]:
         """The distinct ratings, and how often each user gave each."""
         levels, pattern = np.unique(self.matrix.data), self.matrix.indptr.copy()
         entries = (np.ones(self.matrix.nnz), np.searchsorted(levels, self.matrix.data), pattern)
         counts = sparse.csr_array(entries, shape=(self.matrix.shape[0], len(levels)))
         return levels, counts.tocsc().tocoo().tocsr()
-
-    def cosine(self, queries: sparse.csr_array, selves: ndarray, k: int) -> sparse.csr_array:
-        return neighbours.cosine(self.packing[0], self._inverse_norms, queries, selves, k)
-
-    def nearest_users(self, k: int) -> sparse.csr_array:
-        return self.cosine(self.matrix, np.arange(self.matrix.shape[0]), k)
 
     def user(self, rows: Any) -> User:
         """The users at `rows`, as a formula sees them."""

@@ -10,14 +10,16 @@ from scipy import sparse
 
 from rmcore import ids
 from rmcore.blocks import map_blocks
-from rmcore.errors import InputError, require_count
+from rmcore.errors import InputError, require_count, require_number
 from rmcore.models.base import Recommender
 from rmcore.models.collection import Collection
 from rmcore.models.explanation import Explanation, explain
 from rmcore.models.kernels.search import search
-from rmcore.models.neighbours import block_of, stacked, supplied, unpadded
+from rmcore.models.neighbours import Neighbourhoods, nearest_users, supplied
 from rmcore.models.priors import ItemPrior, NeighbourPrior, PopularityPrior, SimilarityPrior
+from rmcore.models.rows import block_of, empty_lists, row_shares, stacked, unpadded
 from rmcore.models.setting import evaluate_setting, tail_tree
+from rmcore.models.similarities import Cosine, Similarity
 from rmcore.models.smoothers import Additive, Smoother
 
 
@@ -26,8 +28,8 @@ class RM2(Recommender):
     """Scores an item by the natural log of p(i) Π_j Σ_v p(i|v) p(v) p(j|v) / p(i), where j runs
     over the user's items and v over their neighbours.
 
-    `neighbours` is how many of the most similar users to take, by cosine, or your own
-    neighbourhoods: {user: [neighbour, ...]} or {user: {neighbour: similarity}}.
+    `neighbours` is how many of the most similar users to take, or your own neighbourhoods:
+    {user: [neighbour, ...]} or {user: {neighbour: similarity}}. The defaults are the paper's.
 
     >>> import pandas as pd, rmcore as rm
     >>> rows = [("ann", "Alien", 5), ("bo", "Alien", 4), ("bo", "Brazil", 5), ("bo", "Cars", 2)]
@@ -42,14 +44,17 @@ class RM2(Recommender):
     neighbours: int | Mapping[Any, Any] = 50
     item_prior: ItemPrior = field(default_factory=PopularityPrior)
     neighbour_prior: NeighbourPrior = field(default_factory=SimilarityPrior)
+    similarity: Similarity = Cosine()
+    rating_power: float = 0
 
-    _learnt_from = ("neighbours",)
+    _learnt_from = ("neighbours", "similarity")
 
     def __post_init__(self) -> None:
         if not isinstance(self.smoother, Smoother):
             raise InputError(f"RM2 takes a smoother such as Additive(0.01), not {self.smoother!r}.")
         if not isinstance(self.neighbours, Mapping):
             require_count("neighbours", self.neighbours)
+        require_number("rating_power", self.rating_power, 0, 8)
 
     def penalised(self, power: float) -> Self:
         return self.vary(item_prior=PopularityPrior(power))
@@ -58,7 +63,7 @@ class RM2(Recommender):
         """The user's neighbours and their similarities, the nearest first."""
         ratings = self._fitted.ratings
         (row,) = ids.require(ratings.user_index, [user], "user")
-        _, near, similarity = block_of(self._learnt, row, row + 1)
+        _, near, similarity = block_of(self._learnt.known, row, row + 1)
         return dict(zip(ratings.users[near].tolist(), similarity.tolist(), strict=True))
 
     def explain(self, user: Any, item: Any) -> Explanation:
@@ -73,12 +78,12 @@ class RM2(Recommender):
             rows = ids.require(ratings.user_index, [user], "user")
             profile = ratings.matrix[rows]
         (column,) = ids.require(ratings.item_index, [item], "item")
-        starts, near, similarity = block_of(self._neighbourhoods(profile, rows), 0, 1)
+        starts, near, similarity = block_of(self._learnt.of(profile, rows), 0, 1)
         if not (len(near) and profile.nnz):
             raise InputError("This user has no neighbour, and so no recommendation to explain.")
         neighbourhood = (near, similarity, _chances(self.neighbour_prior, starts, similarity))
         log_prior = self._setting.log_prior[column]
-        return explain(self.smoother, self._data, profile, neighbourhood, column, log_prior)
+        return explain(self.smoother, self._data, own, neighbourhood, column, log_prior)
 
     def mass_moved(self) -> float:
         """The share of a user's probability that goes to the background, averaged over users."""
@@ -89,10 +94,10 @@ class RM2(Recommender):
         matrix = self._fitted.matrix
         return self._search(matrix, np.arange(matrix.shape[0]), require_count("n", n), None)[1]
 
-    def _learn(self, data: Collection) -> sparse.csr_array:
+    def _learn(self, data: Collection) -> Neighbourhoods:
         if isinstance(self.neighbours, Mapping):
             return supplied(data.ratings, self.neighbours)
-        return data.nearest_users(self.neighbours)
+        return nearest_users(data, self.neighbours, self.similarity)
 
     def _fit(self, data: Collection, learnt: Any = None) -> Self:
         setting = evaluate_setting(self.smoother, self.item_prior, data)
@@ -100,15 +105,6 @@ class RM2(Recommender):
         self._setting, self._everything = setting, np.ones(len(setting.q), bool)
         self._tree = tail_tree(setting, data, self._everything)
         return self
-
-    def _neighbourhoods(self, profiles: sparse.csr_array, rows: ndarray) -> sparse.csr_array:
-        if profiles is self._data.matrix:
-            return self._learnt
-        if (rows >= 0).all():
-            return self._learnt[rows]
-        if isinstance(self.neighbours, Mapping):
-            raise InputError("With neighbourhoods of your own, a new user has none.")
-        return self._data.cosine(profiles, rows, self.neighbours)
 
     def _lists(
         self, profiles: sparse.csr_array, rows: ndarray, n: int, allowed: ndarray | None
@@ -122,7 +118,8 @@ class RM2(Recommender):
         if allowed is not None:
             catalogue = (allowed, tail_tree(self._setting, self._data, allowed))
         model = (self._data.packing[0], self._setting, *catalogue)
-        shared = (model, profiles, self._neighbourhoods(profiles, rows), self.neighbour_prior, n)
+        near = self._learnt.of(profiles, rows)
+        shared = (model, profiles, self.rating_power, near, self.neighbour_prior, n)
         blocks = map_blocks(_search_block, shared, len(rows), "Lists")
         lists = stacked((block[:3] for block in blocks), profiles.shape[1])
         return lists, np.concatenate([block[3] for block in blocks])
@@ -130,14 +127,12 @@ class RM2(Recommender):
 
 def _chances(prior: NeighbourPrior, starts: ndarray, similarity: ndarray) -> ndarray:
     """p(v) for each entry of some neighbourhoods."""
-    sizes = np.diff(starts)
-    firsts, sizes = starts[:-1][sizes > 0], sizes[sizes > 0]
-    relative = similarity / np.repeat(similarity[firsts], sizes)
-    weight = np.broadcast_to(prior.weight(relative), relative.shape)
-    total = np.add.reduceat(weight, firsts)
-    if not ((weight >= 0).all() and (np.isfinite(total) & (total > 0)).all()):
+    relative = similarity / similarity[np.repeat(starts[:-1], np.diff(starts))]
+    with np.errstate(invalid="ignore"):
+        chances = row_shares(starts, np.broadcast_to(prior.weight(relative), relative.shape))
+    if not (chances >= 0).all():
         raise InputError(f"{prior!r} must give neighbours positive weights.")
-    return weight / np.repeat(total, sizes)
+    return chances
 
 
 def _search_block(shared: Any, start: int, stop: int) -> tuple[ndarray, ...]:
@@ -145,7 +140,6 @@ def _search_block(shared: Any, start: int, stop: int) -> tuple[ndarray, ...]:
     starts, near, similarity = block_of(neighbourhoods, start, stop)
     users = (block_of(profiles, start, stop), (starts, near, _chances(prior, starts, similarity)))
     scratch = (np.zeros(profiles.shape[1], np.uint32), np.zeros(profiles.shape[1]))
-    values, found = np.empty((stop - start, n)), np.full((stop - start, n), -1, np.int32)
-    scored = np.zeros(stop - start, np.int32)
-    search(*model, *users, *scratch, values, found, scored)
-    return *unpadded(values, found), scored
+    lists, scored = empty_lists(stop - start, n), np.zeros(stop - start, np.int32)
+    search(*model, *users, *scratch, *lists, scored)
+    return *unpadded(*lists), scored

@@ -12,7 +12,7 @@ from rmcore.blocks import map_blocks
 from rmcore.errors import require_number
 from rmcore.models.base import Recommender
 from rmcore.models.kernels.top import best_of_rows
-from rmcore.models.neighbours import block_of, stacked, unpadded
+from rmcore.models.rows import block_of, empty_lists, stacked, unpadded
 
 SCORES_IN_A_BLOCK = 2_000_000
 
@@ -56,6 +56,6 @@ def _best_block(shared: Any, start: int, stop: int) -> tuple[ndarray, ...]:
     else:
         starts = np.arange(stop - start + 1, dtype=np.int32) * np.int32(len(factor))
         scored = (starts, np.zeros(0, np.int32), np.ascontiguousarray(scores).ravel())
-    values, found = np.empty((stop - start, n)), np.full((stop - start, n), -1, np.int32)
+    values, found = empty_lists(stop - start, n)
     best_of_rows(scored, block_of(profiles, start, stop), factor, values, found)
     return unpadded(values, found)
