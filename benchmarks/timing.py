@@ -8,7 +8,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Race:
-    """With peers, `target` is the least speed-up over the fastest of them; without, the most seconds."""
+    """`target` is the least speed-up over the fastest peer or, with no peer, the most seconds."""
 
     work: str
     ours: Callable[[], Any]

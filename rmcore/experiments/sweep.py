@@ -30,7 +30,7 @@ class Sweep:
         )
 
     def to_frame(self) -> pd.DataFrame:
-        """smoothing, parameter, and ndcg, gini and msi averaged over folds, with their g_measure."""
+        """smoothing, parameter; ndcg, gini and msi, averaged over folds; their g_measure."""
         by_setting = self.folds.groupby(["smoothing", "parameter"], sort=False, as_index=False)
         return with_g_measure(by_setting[["ndcg", "gini", "msi"]].mean())
 

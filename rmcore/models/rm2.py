@@ -10,7 +10,7 @@ from scipy import sparse
 
 from rmcore import ids
 from rmcore.blocks import map_blocks
-from rmcore.errors import InputError, require_count, require_number
+from rmcore.errors import InputError, require_count
 from rmcore.models.base import Recommender
 from rmcore.models.collection import Collection
 from rmcore.models.explanation import Explanation, explain
@@ -45,7 +45,6 @@ class RM2(Recommender):
     item_prior: ItemPrior = field(default_factory=PopularityPrior)
     neighbour_prior: NeighbourPrior = field(default_factory=SimilarityPrior)
     similarity: Similarity = Cosine()
-    rating_power: float = 0
 
     _learnt_from = ("neighbours", "similarity")
 
@@ -54,7 +53,6 @@ class RM2(Recommender):
             raise InputError(f"RM2 takes a smoother such as Additive(0.01), not {self.smoother!r}.")
         if not isinstance(self.neighbours, Mapping):
             require_count("neighbours", self.neighbours)
-        require_number("rating_power", self.rating_power, 0, 8)
 
     def penalised(self, power: float) -> Self:
         return self.vary(item_prior=PopularityPrior(power))
@@ -83,7 +81,7 @@ class RM2(Recommender):
             raise InputError("This user has no neighbour, and so no recommendation to explain.")
         neighbourhood = (near, similarity, _chances(self.neighbour_prior, starts, similarity))
         log_prior = self._setting.log_prior[column]
-        return explain(self.smoother, self._data, own, neighbourhood, column, log_prior)
+        return explain(self.smoother, self._data, profile, neighbourhood, column, log_prior)
 
     def mass_moved(self) -> float:
         """The share of a user's probability that goes to the background, averaged over users."""
@@ -119,7 +117,7 @@ class RM2(Recommender):
             catalogue = (allowed, tail_tree(self._setting, self._data, allowed))
         model = (self._data.packing[0], self._setting, *catalogue)
         near = self._learnt.of(profiles, rows)
-        shared = (model, profiles, self.rating_power, near, self.neighbour_prior, n)
+        shared = (model, profiles, near, self.neighbour_prior, n)
         blocks = map_blocks(_search_block, shared, len(rows), "Lists")
         lists = stacked((block[:3] for block in blocks), profiles.shape[1])
         return lists, np.concatenate([block[3] for block in blocks])

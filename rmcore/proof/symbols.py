@@ -16,7 +16,7 @@ SOME_RATING, SOME_POPULARITY = sp.Symbol("x", positive=True), sp.Symbol("P", pos
 
 
 def with_symbol(smoother: type[Smoother] | Smoother) -> tuple[Smoother, dict[sp.Symbol, sp.Expr]]:
-    """The smoother with a positive symbol as its parameter, and the symbol's value if it has one."""
+    """The smoother with a positive symbol as its parameter, and that symbol's value, if any."""
     kind = smoother if isinstance(smoother, type) else type(smoother)
     if not issubclass(kind, Smoother):
         raise InputError(f"Expected a smoother such as Dirichlet, not {smoother!r}.")
