@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import click
 
 from rmcore.blocks import progress
-from rmcore.cli import recommend, reproduce
+from rmcore.cli import audit, evaluate, recommend, reproduce
 from rmcore.errors import InputError, Note
 
 # What a shell reports for a process that these signals end.
@@ -74,3 +74,5 @@ def main() -> None:
 
 main.add_command(recommend.recommend)
 main.add_command(reproduce.reproduce)
+main.add_command(evaluate.evaluate)
+main.add_command(audit.audit)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gzip
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
@@ -109,6 +109,16 @@ def write_run(run: Run, target: str | os.PathLike[str] | TextIO, tag: str = "rmc
     opener = gzip.open if Path(target).suffix == ".gz" else open
     with opener(target, "wt", encoding="utf-8", newline="\n") as file:
         file.writelines(_lines(run, tag))
+
+
+def short_names(paths: Sequence[Path]) -> dict[str, Path]:
+    """Each distinct file or folder under its own name, or under its path where names clash."""
+    distinct = list(dict.fromkeys(paths))
+    names = [Path(os.path.normpath(path.absolute())).name for path in distinct]
+    return {
+        name if names.count(name) == 1 else str(path): path
+        for name, path in zip(names, distinct, strict=True)
+    }
 
 
 def _lines(run: Run, tag: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from rmcore.experiments.significance import ROUNDING, PairedTest, holm, paired_t
 LEVELS = ("weak", "medium", "strong")
 SIGNIFICANCE = 0.05
 
-Scores = Mapping[str, pd.Series] | pd.DataFrame  # For each run, its score by topic.
+Scores: TypeAlias = Mapping[str, pd.Series] | pd.DataFrame  # For each run, its score by topic.
 
 
 class Correlation(NamedTuple):
@@ -158,7 +158,8 @@ def audit(
         name: {run: runs[run] for run in baselines.index if run in runs}
         for name, runs in new.items()
     }
-    tables = [_tests(name, baselines, old, runs) for name, runs in new.items() if runs]
+    new = {name: runs for name, runs in new.items() if runs}
+    tables = [_tests(name, baselines, old, runs) for name, runs in new.items()]
     return Audit(pd.concat(tables, ignore_index=True), baselines, new, measure)
 
 

@@ -32,7 +32,7 @@ def alpha_ndcg(hits: Hits, qrels: Qrels, ideal: np.ndarray) -> np.ndarray:
 
 def err_ia(hits: Hits, qrels: Qrels, k: int) -> np.ndarray:
     """Σ gain / rank (Chapelle et al. 2009), over the same sum for a list in which every
-    document covers every subtopic."""
+    document covers every subtopic. ndeval omits that division at k = 1 alone; we keep it."""
     ranks = np.arange(1, min(k, 100) + 1)  # Later terms are lost in rounding.
     perfect = qrels.subtopic_counts * np.sum((1 - ALPHA) ** (ranks - 1) / ranks)
     return share(hits.total(_novel_gains(hits, qrels) / hits.ranks), perfect)

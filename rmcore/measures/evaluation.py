@@ -89,13 +89,17 @@ class Measure:
 
 
 def evaluate(
-    run: Run, qrels: Qrels, measures: str | Measure | Iterable[str | Measure], name: str = "The run"
+    run: Run,
+    qrels: Qrels,
+    measures: str | Measure | Iterable[str | Measure],
+    name: str = "The run",
+    topics: np.ndarray | None = None,
 ) -> pd.DataFrame:
     """A row for each judged topic and a column for each measure.
 
     The measures are `ndcg@k`, `map` and `p@k` as in trec_eval, and `alpha-ndcg@k` and `err-ia@k`
     as in ndeval. A judged topic that the run lacks scores 0, and a topic without judgments is
-    left out. Notes say so, calling the run `name`.
+    left out. Notes say so, calling the run `name`. `topics` keeps only some judged topics.
 
     >>> qrels = Qrels.from_arrays(["q1", "q1", "q2"], ["a", "c", "b"])
     >>> ranked, scores = np.array([[0, 1], [0, 1]]), np.array([[2.0, 1.0], [2.0, 1.0]])
@@ -105,25 +109,26 @@ def evaluate(
     """
     names = [measures] if isinstance(measures, str | Measure) else measures
     chosen = [Measure.parse(measure) for measure in names]
-    _check_ids(run, qrels, name)
+    wanted = np.arange(len(qrels.topics))
+    if topics is not None:
+        wanted = np.intersect1d(wanted, qrels.topic_positions(np.asarray(topics)))
+    _check_ids(run, qrels, name, wanted)
     if any(measure.needs_subtopics for measure in chosen) and qrels.covers.shape[1] == 1:
         note("No topic has two subtopics, so alpha-ndcg and err-ia do not measure diversity here.")
-    scores = {repr(measure): measure(run, qrels) for measure in chosen}
-    return pd.DataFrame(scores, pd.Index(qrels.topics, name="topic"))
+    scores = {repr(measure): measure(run, qrels)[wanted] for measure in chosen}
+    return pd.DataFrame(scores, pd.Index(qrels.topics[wanted], name="topic"))
 
 
-def _check_ids(run: Run, qrels: Qrels, name: str) -> None:
+def _check_ids(run: Run, qrels: Qrels, name: str, wanted: np.ndarray) -> None:
     rows, filled = qrels.topic_positions(run.users), run.lengths > 0
     if (rows < 0).all():
         raise InputError(
             f"{name} shares no topic with the judgments: it has {some(run.users)}, and they have "
             f"{some(qrels.topics)}. Check that the two belong together and spell ids alike."
         )
-    missing = np.ones(len(qrels.topics), bool)
-    missing[rows[filled & (rows >= 0)]] = False
-    if missing.any():
+    if len(missing := wanted[~np.isin(wanted, rows[filled])]):
         note(
-            f"{name} lacks {missing.sum():,} of the {len(missing):,} judged topics, "
+            f"{name} lacks {len(missing):,} of the {len(wanted):,} judged topics, "
             f"which score 0: {some(qrels.topics[missing])}."
         )
     if (unjudged := filled & (rows < 0)).any():

@@ -2,10 +2,11 @@
 a Qrels' `gains` and `covers`."""
 
 import numpy as np
-from numba import njit
+
+from rmcore.jit import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def find_hits(
     list_starts: np.ndarray,
     ranked: np.ndarray,
@@ -16,7 +17,7 @@ def find_hits(
     width: int,
     depth: int,
 ) -> np.ndarray:
-    """A column (row, rank, entry of the matrix) for each relevant item down to `depth`."""
+    """For each relevant item down to `depth`: its row, its rank and its entry of the matrix."""
     hits = np.empty((3, len(ranked) + 1), np.int32)
     entry_of = np.full(width + 1, -1, np.int32)  # The spare last slot answers for column -1.
     found = 0
@@ -35,7 +36,7 @@ def find_hits(
     return hits[:, :found].copy()
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def novel_gains(
     rows: np.ndarray,
     entries: np.ndarray,
@@ -55,7 +56,7 @@ def novel_gains(
     return gains
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def greedy_ranks(
     starts: np.ndarray,
     firsts: np.ndarray,

@@ -1,0 +1,1 @@
+"""The microblog study: a syntax-aware re-ranker against thirty baselines."""
