@@ -1,4 +1,4 @@
-"""The book's Sphinx extension: stored chapters, traceable numbers and figures with their data."""
+"""The book's Sphinx extension: stored chapters, traceable numbers, figure data and the API."""
 
 import ast
 import os
@@ -15,6 +15,7 @@ from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.logging import getLogger
 
+import rmcore
 from tooling.chapters import Chapter, chapters, code_version
 
 
@@ -126,6 +127,33 @@ def finish_figures(app: Sphinx, doctree: nodes.document, docname: str) -> None:
             caption += nodes.raw("", link, format="html")
 
 
+class PublicNames(SphinxDirective):
+    """Documents the public names that come from the given parts of rmcore, module by module."""
+
+    required_arguments = 1
+    final_argument_whitespace = True
+
+    def run(self) -> list[nodes.Node]:
+        stub = ast.parse(Path(rmcore.__file__).with_suffix(".pyi").read_text())
+        names = [
+            alias.name
+            for line in stub.body
+            if isinstance(line, ast.ImportFrom)
+            and str(line.module).split(".")[0] in self.arguments[0].split()
+            for alias in line.names
+        ]
+        return self.parse_text_to_nodes("\n\n".join(map(autodoc_directive, names)))
+
+
+def autodoc_directive(name: str) -> str:
+    value = getattr(rmcore, name)
+    if isinstance(value, type):
+        return f".. autoclass:: rmcore.{name}\n   :members:"
+    if callable(value):
+        return f".. autofunction:: rmcore.{name}"
+    return f".. data:: rmcore.{name}\n\n   {', '.join(each.__name__ for each in value)}"
+
+
 def drop_thebe(app: Sphinx, page: str, template: str, context: Any, doctree: Any) -> None:
     """Thebe is unused, logs a console error, and is the one script that names another host."""
     context["script_files"] = [
@@ -140,3 +168,4 @@ def setup(app: Sphinx) -> None:
     app.connect("html-page-context", drop_thebe, priority=900)
     app.add_role_to_domain("glue", "text", GluedText(), override=True)
     app.add_directive("chapter-figure", ChapterFigure)
+    app.add_directive("public-names", PublicNames)

@@ -11,6 +11,7 @@ from rmcore.report.style import STYLE
 plt.switch_backend("module://matplotlib_inline.backend_inline")
 plt.rcParams.update(STYLE)
 set_matplotlib_formats("png")
+pd.set_option("display.max_colwidth", None)
 
 
 def tell(**texts: str) -> None:

@@ -7,14 +7,17 @@ replaces the publishers' hosts.
 import os
 import subprocess
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
-import pooch
-
 from rmcore.errors import InputError
+
+# In a notebook, pooch warns of missing widgets that we never use.
+with warnings.catch_warnings(action="ignore"):
+    import pooch
 
 PATIENCE = 8  # Seconds of silence after which a server counts as unreachable.
 

@@ -1,0 +1,269 @@
+# ---
+# jupyter:
+#   kernelspec: {display_name: Python 3, language: python, name: python3}
+#   rmcore:
+#     data: [ml-100k]
+# ---
+
+# %% [markdown]
+# # The IDF effect, proved
+#
+# **If a user's neighbours rate two films exactly alike, does RM2 prefer the rarer one?**
+#
+# In text search a rare word says more than a common one, and ranking functions reward it through
+# its *inverse document frequency*, or IDF {cite:p}`sparckjones1972,robertson2004`.
+# {cite:t}`hazimeh2015` showed that smoothing with the collection works against this reward when
+# queries are expanded. {cite:t}`valcarce2016` carried the argument over to recommendation, where a
+# rare film is a *novel* one, which the user is less likely to know already.
+#
+# We prove their result with SymPy, a computer algebra system. It is handed the very formulas that
+# the experiments run, with symbols in place of numbers, and it decides every sign.
+#
+# ## The statement
+#
+# ```{admonition} Definition: the IDF effect
+# Let $i_1$ and $i_2$ be two items to which each neighbour $v \in V_u$ gave the same rating, or no
+# rating. Let $i_1$ be the rarer: $P_1 < P_2$, where $P$ is short for the popularity
+# $p(i|\mathcal{C})$ of {eq}`eq-popularity`. Put
+#
+# $$
+# \Delta = p(i_1|R_u) - p(i_2|R_u).
+# $$
+#
+# A recommender **promotes** the IDF effect if $\Delta > 0$, is **neutral** if $\Delta = 0$, and
+# **demotes** it if $\Delta < 0$.
+# ```
+#
+# The paper claims that Jelinek-Mercer, Dirichlet and Absolute Discounting demote the effect, and
+# that Additive smoothing is neutral. The proof assumes that
+#
+# - the item prior $p(i)$ is uniform, and each neighbour has $p(v) > 0$;
+# - the user has at least one rated item and one neighbour;
+# - ratings and popularities are positive;
+# - the smoother smooths: $0 < \lambda \le 1$, and $\mu$, $\delta$ and $\gamma$ are above 0.
+#
+# ## The formulas
+#
+# A smoother in `rmcore` is one line of arithmetic. This is the whole of Dirichlet smoothing:
+
+# %%
+import inspect
+import textwrap
+
+import numpy as np
+import pandas as pd
+import sympy as sp
+from IPython.display import Math, display
+
+import rmcore as rm
+from rmcore.data import movielens
+from rmcore.report.sweep_figures import LOOKS
+from studies import worked_example as example
+from studies.chapter import show, tell, verdict
+
+print(textwrap.dedent(inspect.getsource(rm.Dirichlet.probability)))
+
+# %% [markdown]
+# Run on symbols, the four smoothers give these expressions for $p(i|v)$. Here $r$ is the
+# neighbour's rating of the item, $T_v$ the sum of all their ratings, and $|I|$ the size of the
+# catalogue. SymPy writes $\max(x, 0)$ as $(x + |x|)/2$.
+
+# %%
+names = {kind: LOOKS[kind.name][0] for kind in rm.PAPER_SMOOTHERS}
+effects = {kind: rm.idf_effect(kind) for kind in names}
+
+
+def each_smoother(expression_of):
+    for kind, name in names.items():
+        display(Math(rf"\small \text{{{name}:}} \quad {sp.latex(expression_of(kind))}"))
+
+
+each_smoother(lambda kind: effects[kind].formula)
+
+# %% [markdown]
+# $S_v = \sum_j \min(r(v,j), \delta)$ is what Absolute Discounting takes from the neighbour's
+# ratings. It equals the paper's $\delta\,|\mathcal{I}_v|$ while no rating is below $\delta$, as on
+# MovieLens. With half stars and a large $\delta$, the paper's form would hand back more than it took.
+#
+# Is each a probability distribution? SymPy sums it over a catalogue of any size.
+
+# %%
+totals = {name: rm.total_probability(kind) for kind, name in names.items()}
+assert set(totals.values()) == {1}
+pd.Series(totals).to_frame("Σ p(i|v)")
+
+# %% [markdown]
+# ## Step 1: one neighbour
+#
+# The two items have the same rating $r$, so they differ only in $P$. This is
+# $p(i_1|v) - p(i_2|v)$:
+
+# %%
+each_smoother(lambda kind: effects[kind].difference)
+
+# %% [markdown]
+# For Additive smoothing nothing is left, because its formula has no $P$. The other three are a
+# positive multiple of $P_1 - P_2$, which is negative. The sign does not depend on $r$ or $T_v$,
+# so it is the same for every neighbour.
+#
+# ## Step 2: any number of neighbours
+#
+# Let the user have rated $n$ items. With a uniform prior, {eq}`eq-rm2` becomes
+#
+# $$
+# p(i|R_u) \propto |\mathcal{I}|^{\,n-1} \prod_{j \in \mathcal{I}_u} y_j(i),
+# \qquad
+# y_j(i) = \sum_{v \in V_u} w_{jv}\, p(i|v),
+# $$ (eq-factors)
+#
+# where the weight $w_{jv} = p(v)\, p(j|v)$ is the same for both items. Smoothing makes every
+# weight positive. So
+#
+# $$
+# y_j(i_1) - y_j(i_2) = \sum_{v \in V_u} w_{jv} \bigl(p(i_1|v) - p(i_2|v)\bigr)
+# $$
+#
+# is a sum of terms with the sign of step 1, and has that sign itself.
+#
+# ## Step 3: any number of rated items
+#
+# Write $a_j = y_j(i_1)$ and $b_j = y_j(i_2)$, both positive. $\Delta$ is a positive multiple of
+# $\prod_j a_j - \prod_j b_j$. Change one factor at a time, and that difference becomes a sum:
+#
+# $$
+# \prod_{j=1}^{n} a_j - \prod_{j=1}^{n} b_j
+# = \sum_{j=1}^{n} (a_j - b_j) \prod_{l<j} a_l \prod_{l>j} b_l .
+# $$ (eq-telescope)
+#
+# It holds for $n = 1$. SymPy checks the step from $n$ factors, with products $A$ and $B$, to $n + 1$.
+
+# %%
+A, B, a, b = sp.symbols("A B a b", positive=True)
+assert sp.expand((A * a - B * b) - ((A - B) * b + A * (a - b))) == 0
+
+# %% [markdown]
+# Every term of {eq}`eq-telescope` has the sign of $a_j - b_j$, which is the sign of step 1. Hence
+# **$\Delta$ has the sign of $p(i_1|v) - p(i_2|v)$**, however many neighbours and rated items there
+# are. `rm.idf_effect` asks SymPy for that sign, given only the assumptions above.
+
+# %%
+pd.DataFrame(
+    [(effect.sign, effect.verdict) for effect in effects.values()],
+    index=names.values(),
+    columns=["Sign of Δ", "IDF effect"],
+)
+
+# %% tags=["hide-input"]
+classic = [rm.JelinekMercer, rm.Dirichlet, rm.AbsoluteDiscounting]
+tell(
+    proof_demote=verdict(*(effects[kind].sign == -1 for kind in classic)),
+    proof_neutral=verdict(effects[rm.Additive].sign == 0),
+)
+
+# %% [markdown]
+# ## The whole of Δ, for a small case
+#
+# We can check the argument by doing without it. SymPy writes out {eq}`eq-rm2` in full for the
+# [last chapter's example](rm2-by-hand.ipynb), with its two neighbours and two rated films.
+# *Eraserhead* is $i_1$, *Casablanca* is $i_2$, and the parameter stays a symbol ($\delta \le 1$).
+
+# %%
+deltas = {kind: example.exact_delta(kind) for kind in names}
+each_smoother(deltas.get)
+
+# %% tags=["hide-input"]
+for kind in classic:
+    (parameter,) = deltas[kind].free_symbols
+    roots = sp.real_roots(sp.numer(deltas[kind]), parameter)
+    assert not any(0 < root <= kind.largest for root in roots)
+
+# %% [markdown]
+# For Additive smoothing everything cancels. The other three have no root in their parameter's
+# range, so each keeps one sign. The real model must give the same numbers.
+
+# %%
+settings = [rm.Additive(1), rm.AbsoluteDiscounting(0.5), rm.JelinekMercer(0.2), rm.Dirichlet(5)]
+check = pd.DataFrame(columns=["Δ by SymPy", "Δ by the model"], dtype=float)
+for smoother in settings:
+    scores, delta = example.model_scores(smoother), deltas[type(smoother)]
+    exact = delta.subs(sp.Symbol(smoother.symbol, positive=True), smoother.parameter)
+    check.loc[str(smoother)] = float(exact), scores["Eraserhead"] - scores["Casablanca"]
+
+assert np.allclose(*check.T.to_numpy(), rtol=1e-9, atol=1e-15)
+check.round(6) + 0
+
+# %% [markdown]
+# How large can the bias grow? We start with the two films equally popular, and let users who are
+# no neighbours of $u$ rate *Casablanca*.
+
+# %% mystnb={"figure": {"caption": "Two films that the neighbours rate alike. Under the three collection smoothers the rarer film falls further behind with each outside rating of the other. Under Additive smoothing the two stay level.", "name": "fig-idf-odds"}}
+odds = example.odds_by_fans(settings)
+show(example.odds_figure(odds), odds, "fig-idf-odds")
+
+# %% [markdown]
+# The neighbours' opinion is the same all along {numref}`fig-idf-odds`. Yet three smoothers
+# move steadily towards the film that strangers like. The order of those three lines means nothing,
+# since it depends on the parameters that we picked.
+#
+# ## On real ratings
+#
+# For every tenth user of MovieLens 100k we rank all unrated films, find pairs that meet the
+# definition, and count the signs of $\Delta$.
+
+# %%
+ratings = movielens.ratings("ml-100k")
+pairs = {
+    name: example.twins(rm.RM2(kind(kind.grid[0])).fit(ratings), ratings, ratings.users[::10])
+    for kind, name in names.items()
+}
+counts = pd.DataFrame({name: found.sign.value_counts() for name, found in pairs.items()})
+counts = counts.reindex([-1, 0, 1]).fillna(0).astype(int)
+counts.set_axis(["Δ < 0", "Δ = 0", "Δ > 0"]).T
+
+# %% tags=["hide-input"]
+assert all((pairs[name].sign == effects[kind].sign).all() for kind, name in names.items())
+found = pairs["Additive"]
+in_top = max((each["rank"] <= 10).sum() for each in pairs.values())
+tell(
+    proof_pairs=f"{len(found):,}",
+    proof_unseen=f"{found.unseen.mean():.0%}",
+    proof_in_top=f"{in_top}",
+    proof_lists=f"{len(ratings.users[::10])}",
+)
+assert in_top < 0.001 * len(found)
+
+# %% [markdown]
+# All {glue:text}`proof_pairs` pairs fall as the proof says, under each smoother. But they are seldom the
+# films that anyone is shown. In {glue:text}`proof_unseen` of the pairs no neighbour rated either film.
+# Under no smoother do the {glue:text}`proof_lists` top-ten lists together touch more than
+# {glue:text}`proof_in_top` of the pairs.
+#
+# ## The edge at λ = 0, and some misprints
+#
+# The paper states its result for $\lambda \in [0, 1]$. At $\lambda = 0$ it is not true:
+
+# %%
+λ = sp.Symbol("λ", positive=True)
+Math(r"p(i_1|v) - p(i_2|v) = " + sp.latex(effects[rm.JelinekMercer].difference.subs(λ, 0)))
+
+# %% [markdown]
+# Nothing is smoothed there, so $\Delta = 0$, and nearly every score is zero as well. `rmcore`
+# therefore asks for $\lambda > 0$. The paper's experiments never use 0.
+#
+# A reader who follows the paper's own proof will meet these slips. None changes the result.
+#
+# - Eq. 8 begins with $p(i)$ and divides by it where $p(i_1)$ is meant.
+# - Eqs. 11, 12 and 14 mix up the user $u$ and the neighbour $v$. Every rating and every total in
+#   them should be the neighbour's.
+# - Below Eq. 12, $r_\delta$ is defined in terms of itself. It should be $\max(r(v,i) - \delta, 0)$.
+#
+# ## The answer, and its limits
+#
+# No: with none of the four smoothers does RM2 prefer the rarer film. The claim that the three
+# collection smoothers demote the IDF effect **{glue:text}`proof_demote`**, given $\lambda > 0$. The claim
+# that Additive smoothing is neutral **{glue:text}`proof_neutral`**.
+#
+# The theorem speaks only of films that all neighbours rate alike, and such pairs are rare in a
+# top ten. It gives a sign and not a size, and it says nothing of accuracy. Whether neutrality makes
+# better lists is a question for the [experiments](protocol.ipynb). The proof also needs a uniform
+# item prior; {doc}`promoting-idf` lifts that assumption to get $\Delta > 0$.

@@ -1,0 +1,50 @@
+"""An interactive chart of accuracy against diversity or novelty.
+
+It is plain HTML and CSS. With no script it works offline, in the book and in JupyterLab alike,
+takes the page's colours, and is the same text on every run.
+"""
+
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
+from IPython.display import HTML
+from jinja2 import Template
+from matplotlib.ticker import MaxNLocator
+
+from rmcore.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY
+
+MEASURES = {"gini": "Diversity (Gini@10)", "msi": "Novelty (MSI@10)"}
+COLOURS = [BLUE, PURPLE, SKY, ORANGE, GREEN, RED, GREY, "currentColor"]
+SHAPES = ["circle", "square", "diamond"]
+
+
+def frontier_chart(frame: pd.DataFrame, colours: dict[str, str] | None = None) -> HTML:
+    """A line for each model through its penalties. `frame` has the columns model, penalty, ndcg,
+    gini and msi; `colours` may give models the colours that they have in other figures."""
+    frame = frame[["model", "penalty", "ndcg", *MEASURES]].round({"ndcg": 4, "gini": 4, "msi": 2})
+    ticks = {}
+    for measure in ["ndcg", *MEASURES]:
+        low, high = frame[measure].min(), frame[measure].max()
+        values = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(
+            low, high + 1e-3 * (low == high)
+        )
+        start, span = values[0], values[-1] - values[0]
+        frame[f"{measure}_at"] = (100 * (frame[measure] - start) / span).round(1)
+        ticks[measure] = [
+            (f"{v:.4g}", round(100 * (v - start) / span, 1)) for v in np.round(values, 9)
+        ]
+    models = [
+        {
+            "name": name,
+            "colour": (colours or {}).get(str(name), COLOURS[number % len(COLOURS)]),
+            "shape": SHAPES[number % len(SHAPES)],
+            "points": points.sort_values("penalty").to_dict("records"),
+        }
+        for number, (name, points) in enumerate(frame.groupby("model", sort=False))
+    ]
+    csv = quote(frame.iloc[:, :5].to_csv(index=False, float_format="%g"))
+    text = Path(__file__).with_suffix(".html").read_text("utf-8")
+    template = Template(text, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    return HTML(template.render(models=models, measures=MEASURES, ticks=ticks, csv=csv))
