@@ -124,3 +124,8 @@ def test_the_figure_draws_each_run_under_its_verdict():
     assert panel.get_title() == "fading"
     np.testing.assert_allclose(points["significantly improved"], [[0.1, 0.15], [0.2, 0.25]])
     np.testing.assert_allclose(points["significantly degraded"], [[0.7, 0.65]])
+
+
+def test_the_figure_of_changes_fits_their_intervals():
+    bottom, top = before_after(RESULT, change=True).axes[0].get_ylim()
+    assert -0.1 < bottom < RESULT.runs["low"].min() < RESULT.runs["high"].max() < top < 0.1

@@ -87,10 +87,10 @@ def test_audit_writes_its_table_its_figures_and_a_report_that_opens_with_the_ans
         ["mid", "medium", "unchanged"],
         ["top", "strong", "degraded"],
     ]
-    assert result.stdout == (
+    assert result.stdout.startswith(
         "mine: No, the gain is significant only on weaker baselines. Significantly improved: 1 of "
         "1 weak, 0 of 1 medium and 0 of 1 strong baselines. Significantly degraded: 0 of 1 weak, "
-        "0 of 1 medium and 1 of 1 strong baselines.\n"
+        "0 of 1 medium and 1 of 1 strong baselines. The best baseline, top, goes from 0.7500 to 0.2917"
     )
     assert re.search("<p[^>]*>(.*?)</p>", page)[1] == result.stdout.strip()
     assert Path("out/before-after.png").stat().st_size > 0

@@ -127,7 +127,7 @@ def test_a_missing_topic_scores_zero_and_an_unjudged_one_is_left_out():
         scores = evaluate(run_of({"4": ["a"], "3": [], "1": ["a"]}), qrels, "map")
     assert scores["map"].to_dict() == {1: 1, 2: 0, 3: 0}
     assert "lacks 2 of the 3 judged topics, which score 0: 2, 3." in str(notes[0].message)
-    assert "no judgments, left out: 4." in str(notes[1].message)
+    assert "no judgments are left out: 4." in str(notes[1].message)
 
 
 def test_ids_that_cannot_belong_together_are_pointed_out():

@@ -9,7 +9,6 @@ from rmcore.cli.evaluate import MEASURES, order_option
 from rmcore.errors import Note, note
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-NOTES_SHOWN = 10
 
 
 @click.command()
@@ -82,9 +81,7 @@ def audit(
         notes = list(dict.fromkeys(str(warning.message) for warning in caught))
         write_csv(result.runs, folder / "runs.csv")
         audit_page(result, oracle, notes).write(folder)
-    for message in notes[:NOTES_SHOWN]:
+    for message in notes:
         note(message)
-    if len(notes) > NOTES_SHOWN:
-        note(f"{len(notes) - NOTES_SHOWN:,} more notes are in the report.")
     click.echo("\n".join(answers(result)))
     click.echo(f"Wrote {out / 'report.html'}", err=True)

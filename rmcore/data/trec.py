@@ -57,8 +57,8 @@ def read_run(path: str | os.PathLike[str], order: str | None = None) -> Run:
     ties = " (only where scores tie)" if np.array_equal(scores[by_score], scores[by_rank]) else ""
     note(
         f"{path}: ranks and scores disagree in {len(np.unique(rows[by_score[differ]])):,} of "
-        f"{len(topics):,} topics{ties}. As in the official tools, ndcg, map and p follow the "
-        "scores, and alpha-ndcg and err-ia the ranks. Set the order to score or rank to choose."
+        f"{len(topics):,} topics{ties}. Unless --order (in Python, order=) chooses, ndcg, map "
+        "and p follow the scores, and alpha-ndcg and err-ia the ranks."
     )
     run = AmbiguousRun(*scored)
     object.__setattr__(run, "by_rank", Run(*ranked))

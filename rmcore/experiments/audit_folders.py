@@ -1,5 +1,6 @@
 """An audit of run files: a folder of baselines, and a folder for each technique."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ import pandas as pd
 
 from rmcore.blocks import tracked
 from rmcore.data.trec import Qrels, read_run, short_names
-from rmcore.errors import InputError, note
+from rmcore.errors import InputError, Note, note
 from rmcore.experiments.audit import Audit, audit
 from rmcore.measures.evaluation import Measure, evaluate, some
 from rmcore.measures.hits import judged_hits, places
@@ -80,7 +81,8 @@ def _files(folder: Path) -> dict[str, Path]:
 
 def _best_order(run: Run, qrels: Qrels, measure: Measure) -> Run:
     if measure.needs_subtopics:
-        return oracle(run, qrels, measure.k, ORACLE_DEPTH)
+        with warnings.catch_warnings(action="ignore", category=Note):  # `evaluate` has said it all.
+            return oracle(run, qrels, measure.k, ORACLE_DEPTH)
     hits, grades = judged_hits(run, qrels, ORACLE_DEPTH), np.zeros(len(run.ranked))
     grades[places(hits, run, qrels)] = qrels.gains.data[hits.entries]
     return replace(run, ranked=run.ranked[np.lexsort((-grades, run.owners))])

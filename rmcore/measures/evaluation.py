@@ -132,7 +132,7 @@ def _check_ids(run: Run, qrels: Qrels, name: str, wanted: np.ndarray) -> None:
             f"which score 0: {some(qrels.topics[missing])}."
         )
     if (unjudged := filled & (rows < 0)).any():
-        note(f"{name} has topics with no judgments, left out: {some(run.users[unjudged])}.")
+        note(f"Topics with no judgments are left out: {some(run.users[unjudged])}.")
     if filled.any() and (qrels.document_positions(run.items) < 0).all():
         note(
             f"{name} has no judged document: it has {some(run.items, 2)}, and the judgments "

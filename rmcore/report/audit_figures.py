@@ -25,8 +25,8 @@ def before_after(audit: Audit, columns: int = 3, change: bool = False) -> Figure
     With `change`, the height is the change in score with its 95% interval, which shows small
     effects that the diagonal hides. `audit.runs` holds what is drawn.
     """
-    columns = min(columns, len(audit.techniques))
     rows = ceil(len(audit.techniques) / columns)
+    columns = ceil(len(audit.techniques) / rows)
     side = min(9 / columns, 4)
     figure = Figure(figsize=(max(side * columns, 6.2), side * 0.9 * rows + 0.8))
     panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
@@ -35,7 +35,9 @@ def before_after(audit: Audit, columns: int = 3, change: bool = False) -> Figure
     limits = (scores.min() - margin, scores.max() + margin)
     for place, (axes, technique) in enumerate(zip(panels, audit.techniques, strict=False)):
         runs = audit.runs[audit.runs["technique"] == technique]
-        axes.set(title=fill(technique, 28), xlim=limits, ylim=None if change else limits)
+        axes.set(title=fill(technique, 28), xlim=limits, ymargin=0.1)
+        if not change:
+            axes.set_ylim(limits)
         axes.plot(limits, (0, 0) if change else limits, color=BLACK, linewidth=0.8)
         for verdict, (marker, colour, label) in _MARKS.items():
             chosen = runs[runs["verdict"] == verdict]

@@ -37,9 +37,11 @@ def _answer(technique: str, runs: pd.DataFrame) -> str:
         listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
         return f"{listed} baselines" if found.sum().any() else "none"
 
+    best = runs.iloc[-1]
     return (
         f"{technique}: {verdict} Significantly improved: {counts('improved')}. "
-        f"Significantly degraded: {counts('degraded')}."
+        f"Significantly degraded: {counts('degraded')}. The best baseline, {best['run']}, goes "
+        f"from {best['before']:.4f} to {best['after']:.4f} (p = {best['p']:.2g})."
     )
 
 
