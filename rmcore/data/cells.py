@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
-_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,13 @@ class Ids:
         return Ids(self.names[occurs[:-1]], moved[self.codes])
 
 
+def strings(texts: Iterable[str]) -> pa.Array:
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+
+
 def text_ids(column: pa.ChunkedArray) -> Ids:
     """Ids as typed, but for the spaces around them and the way that accents are stored."""
     coded = column.dictionary_encode(null_encoding="encode").combine_chunks()
@@ -52,7 +59,7 @@ def text_ids(column: pa.ChunkedArray) -> Ids:
 def number(text: str) -> float:
     """A number with a decimal point or comma, or NaN. 1,234 could be either of two, so is NaN."""
     text = text.strip().replace("\N{MINUS SIGN}", "-")
-    if _NUMBER.fullmatch(text) and not _THOUSANDS.fullmatch(text):
+    if _NUMBER.fullmatch(text) and not THOUSANDS.fullmatch(text):
         return float(text.replace(",", "."))
     return np.nan
 

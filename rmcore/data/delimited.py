@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from rmcore.data import columns
-from rmcore.data.cells import text_ids
+from rmcore.data.cells import strings, text_ids
 from rmcore.data.layout import COLONS, Layout, find_layout
 from rmcore.data.table import Table
 from rmcore.errors import InputError
@@ -104,7 +104,7 @@ def _irregular(
     while batch := list(islice(rows, 1000)):
         lines.extend(line for line, _ in batch)
         for role, position in found.items():
-            chunks[role].append(pa.array([row[position] for _, row in batch], pa.string()))
+            chunks[role].append(strings(row[position] for _, row in batch))
     if not lines:
         raise InputError(f"{source} has a header but no ratings. Export them again.")
     return {role: pa.chunked_array(parts) for role, parts in chunks.items()}, lines

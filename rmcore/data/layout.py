@@ -46,21 +46,27 @@ def find_layout(lines: list[str], chosen: Mapping[str, columns.Column], source: 
 
     top = next((start for start, (row, _) in rows.items() if _is_header(row, chosen)), None)
     if top is None:
-        width = _usual_width([row for row, _ in rows.values()])
+        widths = Counter(len(row) for row, _ in reversed(rows.values()) if not _is_comment(row[0]))
+        width = max(widths, key=widths.__getitem__, default=0)
         if width < 2:
             raise InputError(
                 f"{source} has only one column. Each row needs a user and an item, separated by "
                 "a comma, a tab, a semicolon, a space, | or ::."
             )
         top = next((s for s, (row, _) in rows.items() if not _is_title(row, width)), min(rows))
-    if any(_has_number(row) for start, (row, _) in rows.items() if start < top):
-        note(f"{source}: the table starts on line {top + 1}, and what is above it was left out.")
     first, end = rows[top]
     body = [row for start, (row, _) in rows.items() if start > top]
-    if _is_header(first, chosen) or _looks_like_header(first, body, chosen):
+    has_header = _is_header(first, chosen) or _looks_like_header(first, body, chosen)
+    above = [row for start, (row, _) in rows.items() if start < top and not _is_comment(row[0])]
+    if any(_has_number(row) or not has_header for row in above):
+        note(f"{source}: the table starts on line {top + 1}, and what is above it was left out.")
+    if has_header:
         header = first[1:] if separator == " " and first[0] == "#" else first
         return Layout(separator, quote, end, len(header), header)
-    return Layout(separator, quote, top, _usual_width([first, *body]), None)
+    body.append(first)
+    while width > 2 and not any(cell for row in body for cell in row[width - 1 :]):
+        width -= 1  # A separator ends each line.
+    return Layout(separator, quote, top, width, None)
 
 
 def _dialect(lines: list[str], chosen: Mapping[str, columns.Column]) -> tuple[str, str]:
@@ -77,11 +83,11 @@ def _dialect(lines: list[str], chosen: Mapping[str, columns.Column]) -> tuple[st
             cells = next(csv.reader([line], dialect))
         except (csv.Error, ValueError):
             continue
-        separators[dialect.delimiter] += 1 + _has_number(cells)
+        separators[dialect.delimiter] += 0 if _is_comment(line) else 1 + _has_number(cells)
         quotes[dialect.quotechar or '"'] += 1
-        # The words of a title such as "User item ratings" give way to a real header below it.
-        if of_header in (None, " ") and _is_header(cells, chosen):
-            of_header = dialect.delimiter
+        # Spaces need the votes of the rows: "User item ratings" may be a title.
+        if dialect.delimiter != " " and _is_header(cells, chosen):
+            of_header = of_header or dialect.delimiter
     usual = max(separators, key=separators.__getitem__, default=",")
     return of_header or usual, max(quotes, key=quotes.__getitem__, default='"')
 
@@ -112,11 +118,11 @@ def _looks_like_header(
     return not _has_number(row) and (above_numbers or bool(_named(row, chosen)))
 
 
+def _is_comment(start: str) -> bool:
+    return start == "#" or start.startswith("# ")
+
+
 def _is_title(row: list[str], width: int) -> bool:
-    if sum(map(bool, row)) == 1 or row[0] == "#" or row[0].startswith("# "):
+    if sum(map(bool, row)) == 1 or _is_comment(row[0]):
         return True
     return len(row) != width and not _has_number(row[:3])
-
-
-def _usual_width(rows: list[list[str]]) -> int:
-    return Counter(map(len, reversed(rows))).most_common(1)[0][0]

@@ -52,7 +52,10 @@ class Ratings:
         latest = np.diff(pairs[order], append=-1) != 0
         if repeats := np.count_nonzero(~latest):
             note(f"{repeats:,} repeated (user, item) rows: each pair counts once, as its latest.")
-            order = order if times is None else np.lexsort((times, pairs))
+            if times is not None:
+                repeated = ~(latest & np.roll(latest, 1))
+                rivals = order[repeated]
+                order[repeated] = rivals[np.lexsort((times[rivals], pairs[rivals]))]
             order = order[latest]
         pairs = pairs[order]
         starts = np.searchsorted(pairs, np.arange(len(users) + 1) * len(items))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from rmcore.data.cells import Ids, moment, numbers
+from rmcore.data.cells import THOUSANDS, Ids, moment, numbers
 from rmcore.data.columns import option
 from rmcore.data.ratings import Ratings
 from rmcore.errors import InputError, note
@@ -119,8 +119,14 @@ class Table:
         counts = ", ".join(f"{rows.sum():,} {kind}" for kind, rows in kinds.items() if rows.any())
         if drop:
             return note(f"{self.source}: dropped the invalid ratings ({counts}).")
+        cell = self._cell("rating", invalid)
+        if THOUSANDS.fullmatch(cell.strip("' ")):
+            raise InputError(
+                f"{self._at(invalid)}: the comma in {cell} could mark decimals or thousands. "
+                "Save ratings with a decimal point and no thousands mark."
+            )
         raise InputError(
-            f"{self._at(invalid)}: {self._cell('rating', invalid)} is not a positive rating, "
+            f"{self._at(invalid)}: {cell} is not a positive rating, "
             f"which RM2 needs (in all: {counts}). Leave such rows out with --drop-invalid, or "
             "count every row as 1 with --binary (drop_invalid=True or binary=True in Python)."
         )

@@ -65,7 +65,8 @@ class Study:
             for words, rows in outcomes.items()
             if rows.any()
         ]
-        tested = f"On the test ratings, where its nDCG@10 is {self.comparison['ndcg'][0]:.4f}, "
+        whose = "the first fold's" if len(self.folds) > 1 else "the"
+        tested = f"On {whose} test ratings, where its nDCG@10 is {self.comparison['ndcg'][0]:.4f}, "
         return [opening, f"{tested}{'; '.join(said)}."]
 
     def __repr__(self) -> str:

@@ -61,7 +61,8 @@ class Page:
         figure.savefig(picture, format="png", dpi=160)
         self._pictures[name] = picture.getvalue()
         encoded = base64.b64encode(picture.getvalue()).decode()
-        self._blocks.append({"kind": "figure", "text": caption, "png": encoded})
+        width = round(100 * figure.get_figwidth())
+        self._blocks.append({"kind": "figure", "text": caption, "png": encoded, "width": width})
 
     def html(self) -> str:
         loader = jinja2.FileSystemLoader(Path(__file__).parent)
