@@ -3,6 +3,7 @@ from .blocks import progress as progress
 from .data.qrels import Qrels as Qrels
 from .data.ratings import Ratings as Ratings
 from .data.reading import read_ratings as read_ratings
+from .data.reading import read_split as read_split
 from .data.splits import Split as Split
 from .data.splits import split as split
 from .data.trec import read_qrels as read_qrels
@@ -12,12 +13,19 @@ from .errors import InputError as InputError
 from .errors import Note as Note
 from .experiments.audit import Audit as Audit
 from .experiments.audit import audit as audit
+from .experiments.comparison import Comparison as Comparison
+from .experiments.comparison import compare as compare
 from .experiments.cross_validation import CrossValidation as CrossValidation
 from .experiments.cross_validation import cross_validate as cross_validate
 from .experiments.significance import holm as holm
 from .experiments.significance import paired_test as paired_test
+from .experiments.study import Study as Study
+from .experiments.study import reproduce as reproduce
 from .experiments.sweep import Sweep as Sweep
 from .experiments.sweep import sweep as sweep
+from .experiments.tuning import Axis as Axis
+from .experiments.tuning import Tuning as Tuning
+from .experiments.tuning import tune as tune
 from .measures.evaluation import Measure as Measure
 from .measures.evaluation import evaluate as evaluate
 from .measures.quality import Quality as Quality
@@ -49,6 +57,7 @@ from .models.smoothers import Smoother as Smoother
 from .proof.effect import IdfEffect as IdfEffect
 from .proof.effect import idf_effect as idf_effect
 from .proof.normalisation import total_probability as total_probability
+from .report.study import write_report as write_report
 from .rerank.aspects import Aspects as Aspects
 from .rerank.diversifiers import FLA as FLA
 from .rerank.diversifiers import MMR as MMR

@@ -39,3 +39,13 @@ def site(tmp_path, serve, monkeypatch):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", f"{url}/")
     return folder
+
+
+@pytest.fixture(scope="session")
+def ml100k_folds():
+    from rmcore.data import downloads, movielens
+
+    try:
+        return movielens.splits("ml-100k")
+    except downloads.DataUnavailable as error:
+        pytest.skip(str(error))

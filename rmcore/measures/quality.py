@@ -10,7 +10,7 @@ from rmcore import ids
 from rmcore.data.splits import Split
 from rmcore.errors import InputError, require_count
 from rmcore.measures.hits import find_hits
-from rmcore.measures.relevance import ideal_dcg, ndcg
+from rmcore.measures.relevance import ideal_dcg, ndcg, share
 from rmcore.models.base import Recommender
 from rmcore.run import Run
 
@@ -33,7 +33,7 @@ class Quality:
 
     @property
     def gini(self) -> float:
-        return gini(np.bincount(self.lists.ranked, minlength=len(self.lists.items)))
+        return float(gini(np.bincount(self.lists.ranked, minlength=len(self.lists.items))))
 
     @property
     def g_measure(self) -> float:
@@ -46,16 +46,14 @@ class Quality:
         return f"Quality(ndcg={self.ndcg:.4f}, gini={self.gini:.4f}, msi={self.msi:.2f})"
 
 
-def gini(times_recommended: np.ndarray) -> float:
-    """The complement of the Gini index over the whole catalogue (Eq. 17).
+def gini(times_recommended: np.ndarray) -> Any:
+    """The complement of the Gini index over the whole catalogue (Eq. 17), along the last axis.
 
     It is 1 when all items are recommended equally often, and 0 when one is, or none.
     """
-    size, total = len(times_recommended), times_recommended.sum()
-    if size < 2 or total == 0:
-        return 0.0
-    weights = 2 * np.arange(1, size + 1) - size - 1
-    return float(1 - weights @ np.sort(times_recommended) / (total * (size - 1)))
+    rising, size = np.sort(np.ascontiguousarray(times_recommended)), times_recommended.shape[-1]
+    # Eq. 17 with its terms collected.
+    return share(rising @ (2.0 * np.arange(size)[::-1]), rising.sum(axis=-1) * (size - 1.0))
 
 
 def g_measure(ndcg: Any, gini: Any, msi: Any) -> Any:

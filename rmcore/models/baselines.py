@@ -186,9 +186,9 @@ class EASE(Scorer):
 
         items = data.matrix.shape[1]
         _require_memory(4 * 8 * items**2, f"EASE on {items:,} items")
-        gram = (data.transposed.matrix @ data.matrix).toarray()
+        gram = data.gram.copy()
         gram[np.diag_indices(items)] += self.l2
-        weights = np.ascontiguousarray(inv(gram, overwrite_a=True, assume_a="pos"))
+        weights = np.ascontiguousarray(inv(gram.T, overwrite_a=True, assume_a="pos").T)
         weights /= -weights.diagonal()
         np.fill_diagonal(weights, 0)
         return weights

@@ -50,6 +50,18 @@ class Collection:
         return np.argsort(self.masses, kind="stable")
 
     @cached_property
+    def gram(self) -> ndarray:
+        """RᵀR, dense."""
+        items = self.matrix.shape[1]
+        if (self.ratings.user_counts**2.0).mean() < items**2 / 1000:
+            return (self.transposed.matrix @ self.matrix).toarray()
+        gram = np.zeros((items, items))
+        for first in range(0, self.matrix.shape[0], items):  # BLAS wins, though it adds up zeros.
+            block = self.matrix[first : first + items].toarray()
+            gram += block.T @ block
+        return gram
+
+    @cached_property
     def _histograms(self) -> tuple[ndarray, sparse.csr_array]:
         """The distinct ratings, and how often each user gave each."""
         levels, pattern = np.unique(self.matrix.data), self.matrix.indptr.copy()

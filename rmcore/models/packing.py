@@ -9,8 +9,8 @@ from scipy import sparse
 from rmcore.data.ratings import compact_csr
 from rmcore.models.kernels.head import separate
 
-HEAD_DENSITY = 1 / 48
-"""An item joins the head when this share of the users rated it. The head thus takes at most 48
+HEAD_DENSITY = 1 / 64
+"""An item joins the head when this share of the users rated it. The head thus takes at most 128
 bytes a rating, however many users and items there are."""
 TOP_CODE = 20
 

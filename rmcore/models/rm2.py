@@ -18,7 +18,7 @@ from rmcore.models.kernels.search import search
 from rmcore.models.neighbours import Neighbourhoods, nearest_users, supplied
 from rmcore.models.priors import ItemPrior, NeighbourPrior, PopularityPrior, SimilarityPrior
 from rmcore.models.rows import block_of, empty_lists, row_shares, stacked, unpadded
-from rmcore.models.setting import evaluate_setting, tail_tree
+from rmcore.models.setting import evaluate_setting, prepare_candidates
 from rmcore.models.similarities import Cosine, Similarity
 from rmcore.models.smoothers import Additive, Smoother
 
@@ -100,8 +100,7 @@ class RM2(Recommender):
     def _fit(self, data: Collection, learnt: Any = None) -> Self:
         setting = evaluate_setting(self.smoother, self.item_prior, data)
         super()._fit(data, learnt)
-        self._setting, self._everything = setting, np.ones(len(setting.q), bool)
-        self._tree = tail_tree(setting, data, self._everything)
+        self._setting, self._all_items = setting, prepare_candidates(setting, data)
         return self
 
     def _lists(
@@ -112,10 +111,10 @@ class RM2(Recommender):
     def _search(
         self, profiles: sparse.csr_array, rows: ndarray, n: int, allowed: ndarray | None
     ) -> tuple[sparse.csr_array, ndarray]:
-        catalogue = (self._everything, self._tree)
+        candidates = self._all_items
         if allowed is not None:
-            catalogue = (allowed, tail_tree(self._setting, self._data, allowed))
-        model = (self._data.packing[0], self._setting, *catalogue)
+            candidates = prepare_candidates(self._setting, self._data, allowed)
+        model = (self._data.packing[0], self._setting, candidates)
         near = self._learnt.of(profiles, rows)
         shared = (model, profiles, near, self.neighbour_prior, n)
         blocks = map_blocks(_search_block, shared, len(rows), "Lists")

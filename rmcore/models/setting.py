@@ -20,7 +20,6 @@ class Setting(NamedTuple):
     slope: ndarray  # In the head, s <= max(slope[v] * code - offset[v], 0).
     offset: ndarray
     log_prior: ndarray
-    inverse_prior: ndarray
     top_log_prior: float
 
 
@@ -70,12 +69,21 @@ def evaluate_setting(smoother: Smoother, prior: ItemPrior, data: Collection) -> 
     weight = np.broadcast_to(prior.weight(data.item()), q.shape)
     if not (np.isfinite(weight) & (weight > 0)).all():
         raise InputError(f"{prior!r} must give every item a positive weight.")
-    inverse = weight.sum() / weight
-    log_prior = -np.log(inverse)
-    return Setting(s, b, q, *line, log_prior, inverse, float(log_prior.max()))
+    log_prior = np.log(weight / weight.sum())
+    return Setting(s, b, q, *line, log_prior, float(log_prior.max()))
 
 
-def tail_tree(setting: Setting, data: Collection, allowed: ndarray) -> tuple[ndarray, ...]:
+def prepare_candidates(setting: Setting, data: Collection, allowed: Any = True) -> tuple[Any, ...]:
+    """What the search reads of the allowed items: their traits for the bound (of the head's and
+    of all), their places, and the tree of the tail."""
+    inverse_prior = np.where(allowed, np.exp(-setting.log_prior), np.nan)
+    traits = np.stack([setting.q, inverse_prior, setting.top_log_prior - setting.log_prior])
+    of_head = traits.take(data.packing[0].head_items, axis=1)
+    places = np.arange(len(setting.q), dtype=np.int32)
+    return (of_head, traits), places, _tail_tree(setting, data, allowed)
+
+
+def _tail_tree(setting: Setting, data: Collection, allowed: Any) -> tuple[ndarray, ...]:
     """A binary tree over the tail's allowed items, in which node x has the children 2x and 2x + 1.
 
     Each node holds the largest log q, the smallest log prior and the lowest id of its leaves.
@@ -88,7 +96,7 @@ def tail_tree(setting: Setting, data: Collection, allowed: ndarray) -> tuple[nda
     for at_leaves, empty, combine in (
         (log_q, -np.inf, np.maximum),
         (setting.log_prior[items], 0.0, np.minimum),
-        (items, np.int32(len(allowed)), np.minimum),
+        (items, np.int32(len(setting.q)), np.minimum),
     ):
         tree, level = np.full(2 * leaves, empty), leaves
         tree[leaves : leaves + len(items)] = at_leaves

@@ -1,0 +1,93 @@
+"""Choosing a model's settings on validation data."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import pandas as pd
+
+from rmcore.data.ratings import Ratings
+from rmcore.data.splits import split
+from rmcore.errors import InputError
+from rmcore.measures.quality import Judge
+from rmcore.models.base import Recommender
+
+MOST_GROWTH = 12
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Rising values to try for one setting, and the limits up to which the grid may grow.
+
+    It grows by the ratio of its last two values or, with `linear`, by their difference.
+    `make` turns a value into the setting, as `Additive` does.
+    """
+
+    values: tuple[float, ...]
+    lowest: float = 0
+    highest: float = math.inf
+    linear: bool = False
+    make: Callable[[Any], Any] = lambda value: value
+
+    def __post_init__(self) -> None:
+        if len(self.values) < 2 or list(self.values) != sorted(set(self.values)):
+            raise InputError(f"An axis needs two or more rising values, not {self.values}.")
+        if self.values[0] <= 0 and not self.linear:
+            raise InputError("An axis with values of 0 or less must be linear.")
+
+    def beyond(self, edge: float, inner: float) -> float:
+        value = 2 * edge - inner if self.linear else edge * edge / inner
+        value = min(max(float(f"{value:.3g}"), self.lowest), self.highest)
+        return round(value) if all(isinstance(each, int) for each in self.values) else value
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    model: Recommender
+    """With the best settings, fitted on all the training ratings."""
+    best: dict[str, float]
+    trials: pd.DataFrame
+    """Each setting that was tried, with its validation measures."""
+
+
+def tune(
+    model: Recommender,
+    axes: Mapping[str, Axis],
+    train: Ratings,
+    n: int = 10,
+    threshold: float = 3,
+    seed: int = 1,
+) -> Tuning:
+    """Try the grid on a fifth of `train`, held out, and keep the setting with the best nDCG.
+
+    While the best lies on an edge, the grid grows past it. No test rating is ever seen.
+    """
+    validation = split(train, seed=seed)
+    judge, fitted = Judge(validation, n, threshold), replace(model).fit(validation.train)
+    trials: dict[tuple[float, ...], dict[str, float]] = {}
+
+    def at(point: tuple[float, ...]) -> dict[str, Any]:
+        return {name: axis.make(x) for (name, axis), x in zip(axes.items(), point, strict=True)}
+
+    grid = [list(axis.values) for axis in axes.values()]
+    for _ in range(MOST_GROWTH + 1):
+        for point in product(*grid):
+            if point not in trials:
+                fitted = fitted.vary(**at(point))
+                trials[point] = judge.of_model(fitted).means()
+        best = max(trials, key=lambda point: round(trials[point]["ndcg"], 10))
+        grown = [_grown(*each) for each in zip(axes.values(), grid, best, strict=True)]
+        if grown == grid:
+            break
+        grid = grown
+    else:
+        raise InputError("The best setting is still on the grid's edge. Start nearer to it.")
+    table = pd.DataFrame(dict(zip(axes, point, strict=True)) | row for point, row in trials.items())
+    return Tuning(replace(model, **at(best)).fit(train), dict(zip(axes, best, strict=True)), table)
+
+
+def _grown(axis: Axis, values: list[float], best: float) -> list[float]:
+    edges = ((values[0], values[1]), (values[-1], values[-2]))
+    return sorted({*values, *(axis.beyond(*edge) for edge in edges if edge[0] == best)})

@@ -1,0 +1,149 @@
+"""One contract for every recommender, and each baseline against its formula."""
+
+import literal
+import numpy as np
+import pytest
+from literal import assert_lists, random_ratings, ratings_of
+
+import rmcore as rm
+from rmcore.models.named import MODELS
+
+R = random_ratings(7, 40, 30, 0.4)
+R = R[R.any(axis=1)][:, R.any(axis=0)]
+
+
+@pytest.fixture(params=MODELS)
+def model(request):
+    return MODELS[request.param]()
+
+
+def test_it_completes_the_obvious_pattern(model):
+    dense = np.kron(np.eye(2), np.full((12, 4), 5.0))[:20]
+    dense[0, 3] = 0
+    if isinstance(model, rm.PureSVD):
+        model = rm.PureSVD(2)
+    if isinstance(model, rm.RP3beta):
+        model = rm.RP3beta(beta=0)
+    assert model.fit(ratings_of(dense)).recommend(1, users=[0]).ranked.tolist() == [3]
+
+
+def test_lists_are_ordered_unrated_and_among_the_candidates(model):
+    candidates = np.arange(0, R.shape[1], 2)
+    frame = model.fit(ratings_of(R)).recommend(5, candidates=candidates).to_frame()
+    assert frame["user"].nunique() > len(R) / 2 and frame["rank"].max() == 5
+    assert not R[frame["user"], frame["item"]].any() and frame["item"].isin(candidates).all()
+    assert not frame.duplicated(["user", "item"]).any() and frame["score"].notna().all()
+    assert (frame.groupby("user")["score"].diff().dropna() <= 1e-9).all()
+
+
+def test_some_users_and_shorter_lists_are_parts_of_the_whole(model):
+    whole = model.fit(ratings_of(R)).recommend(10**9).to_frame()
+    part = model.recommend(3, users=[7, 2, 7]).to_frame()
+    assert part["user"].unique().tolist() == [7, 2]
+    expected = whole[whole["user"].isin([2, 7]) & (whole["rank"] <= 3)]
+    assert part.sort_values(["user", "rank"])["item"].tolist() == expected["item"].tolist()
+
+
+def test_a_new_user_is_not_offered_their_own_items(model):
+    run = model.fit(ratings_of(R)).recommend_new({0: 5, 1: 3.5, 2: 4}, 5)
+    assert len(run.ranked) == 5 and not {0, 1, 2} & set(run.ranked.tolist())
+
+
+def test_a_user_without_ratings_gets_no_list(model):
+    run = model.fit(ratings_of(np.vstack([R, 0 * R[0]]))).recommend()
+    assert run.lengths[-1] == 0 and not np.isnan(run.scores).any()
+
+
+def test_the_penalty_brings_rarer_items_and_leaves_the_model_alone(model):
+    counts, before = (R > 0).sum(axis=0), model.fit(ratings_of(R)).recommend(3).ranked
+    plain, penalised = (model.penalised(power).recommend(3).ranked for power in (0, 1.5))
+    assert counts[penalised].mean() < counts[plain].mean()
+    assert (model.recommend(3).ranked == before).all()
+
+
+def test_mistakes_get_a_message(model):
+    with pytest.raises(rm.InputError, match="not fitted"):
+        model.recommend()
+    model.fit(ratings_of(R))
+    with pytest.raises(rm.InputError, match="no user 'nobody'"):
+        model.recommend(users=["nobody"])
+    with pytest.raises(rm.InputError, match="n must be"):
+        model.recommend(0)
+    with pytest.raises(rm.InputError, match="positive"):
+        model.recommend_new({0: 0})
+    assert len(model.recommend(users=[]).ranked) == len(model.recommend(candidates=[]).ranked) == 0
+
+
+def keep_nearest(similarity, k):
+    kept = np.zeros_like(similarity)
+    for row, values in enumerate(similarity):
+        near = literal.neighbours(values, row, k)
+        kept[row, near] = values[near]
+    return kept
+
+
+def ease_by_regression(l2):
+    """Each item is regressed on all the others, which is what EASE solves in closed form."""
+    weights = np.zeros((R.shape[1],) * 2)
+    for item in range(R.shape[1]):
+        others = np.delete(np.arange(R.shape[1]), item)
+        X = R[:, others]
+        weights[others, item] = np.linalg.solve(
+            X.T @ X + l2 * np.eye(len(others)), X.T @ R[:, item]
+        )
+    return R @ weights
+
+
+def rm1(k, smoother):
+    models = literal.language_models(R, smoother)
+    likelihood = (keep_nearest(literal.cosines(R), k) > 0) * np.exp((R > 0) @ np.log(models).T)
+    return likelihood @ models / likelihood.sum(axis=1, keepdims=True)
+
+
+def rp3beta(k, beta):
+    to_items, to_users = R / R.sum(axis=1, keepdims=True), (R / R.sum(axis=0)).T
+    return to_items @ keep_nearest(to_users @ to_items / (R > 0).sum(axis=0) ** beta, k)
+
+
+def pure_svd(factors):
+    vectors = np.linalg.svd(R)[2][:factors]
+    return R @ vectors.T @ vectors
+
+
+FORMULAS = [
+    (rm.Popularity(), lambda: np.tile((R > 0).sum(axis=0), (len(R), 1))),
+    (rm.UserKNN(5, 2), lambda: keep_nearest(literal.cosines(R), 5) ** 2 @ R),
+    (rm.ItemKNN(5, 2), lambda: R @ keep_nearest(literal.cosines(R.T), 5).T ** 2),
+    (rm.RM1(5, rm.Dirichlet(30)), lambda: rm1(5, rm.Dirichlet(30))),
+    (rm.RP3beta(6, 0.4), lambda: rp3beta(6, 0.4)),
+    (rm.PureSVD(4), lambda: pure_svd(4)),
+    (rm.EASE(50), lambda: ease_by_regression(50)),
+]
+
+
+@pytest.mark.parametrize("penalty", [0, 0.5])
+@pytest.mark.parametrize(("baseline", "formula"), FORMULAS, ids=[repr(m) for m, _ in FORMULAS])
+def test_a_baseline_is_its_formula(baseline, formula, penalty):
+    scores, expected = formula() / literal.floored_popularity(R) ** penalty, {}
+    for user, row in enumerate(scores):
+        items = literal.best(row, np.flatnonzero((R[user] == 0) & (row != 0)), 4)
+        expected[user] = (items, row[items])
+    assert_lists(baseline.fit(ratings_of(R)).penalised(penalty).recommend(4), expected)
+
+
+def test_ease_on_sparse_ratings_leaves_unrelated_items_tied_at_zero():
+    dense = np.kron(np.eye(40), [[5, 0], [4, 3.0]])
+    run = rm.EASE(10).fit(ratings_of(dense)).recommend(3, users=[4])
+    assert run.ranked.tolist() == [5, 0, 1]
+    assert run.scores.tolist() == pytest.approx([5 * 12 / 51, 0, 0])
+
+
+def test_ease_refuses_a_catalogue_that_does_not_fit():
+    many = np.arange(500_000)
+    with pytest.raises(rm.InputError, match="EASE on 500,000 items needs"):
+        rm.EASE().fit(rm.Ratings.from_codes(many, many, many, many, np.ones(len(many))))
+
+
+def test_vary_equals_a_new_fit():
+    varied = rm.UserKNN(9).fit(ratings_of(R)).vary(neighbours=3).recommend()
+    assert varied.to_frame().equals(rm.UserKNN(3).fit(ratings_of(R)).recommend().to_frame())
