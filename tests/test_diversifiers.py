@@ -275,6 +275,7 @@ def test_a_topic_without_aspects_keeps_its_order(technique):
         (lambda: Aspects.of_items(table([["Comedy"]])), "get_dummies"),
         (lambda: Aspects.of_items(table([[np.inf]])), "infinite"),
         (lambda: Aspects.of_items(pd.DataFrame([1, 2], ["a", "a"])), "more than one row"),
+        (lambda: Aspects.of_items(table([[1]])[[0, 0]]), "more than one column"),
         (lambda: Aspects.of_items(table([[1]]), pd.DataFrame({"x": [1]})), "'x' is not one"),
         (lambda: Aspects.of_items(table([[1]]), pd.DataFrame([-1])), "negative"),
     ],

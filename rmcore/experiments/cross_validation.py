@@ -75,14 +75,7 @@ class CrossValidation:
         return replace(self, topics=self.topics[kept], scores=self.scores[..., kept])
 
     def _chosen(self, per_run: bool) -> np.ndarray:
-        scores = self.scores[0] if per_run else self.scores[0].mean(axis=0, keepdims=True)
-        fold_of = topic_folds(len(self.topics), self.folds, self.seed)
-        chosen = np.empty((len(self.runs), len(self.topics)), int)
-        for fold in range(self.folds):
-            means = scores[..., fold_of != fold].mean(axis=2)
-            best = means >= means.max(axis=1, keepdims=True) - ROUNDING
-            chosen[:, fold_of == fold] = best.argmax(axis=1)[:, None]
-        return chosen
+        return choose_by_folds(self.scores[0], per_run, self.folds, self.seed)
 
     def _of(self, measure: str | None) -> np.ndarray:
         wanted = Measure.parse(measure or self.measures[0])
@@ -101,6 +94,18 @@ class CrossValidation:
 def topic_folds(count: int, folds: int = 5, seed: int = 0) -> np.ndarray:
     """The fold of each topic: a seeded deal, as even as it can be."""
     return np.random.default_rng(seed).permutation(count) % folds
+
+
+def choose_by_folds(scores: np.ndarray, per_run: bool, folds: int = 5, seed: int = 0) -> np.ndarray:
+    """From (runs, grid, topics) scores, each (run, topic)'s first best step on the other folds."""
+    fold_of = topic_folds(scores.shape[2], folds, seed)
+    chosen = np.empty((len(scores), len(fold_of)), int)
+    scores = scores if per_run else scores.mean(axis=0, keepdims=True)
+    for fold in range(folds):
+        means = scores[..., fold_of != fold].mean(axis=2)
+        best = means >= means.max(axis=1, keepdims=True) - ROUNDING
+        chosen[:, fold_of == fold] = best.argmax(axis=1)[:, None]
+    return chosen
 
 
 def cross_validate(

@@ -104,9 +104,10 @@ def _numbers(table: pd.DataFrame, what: str) -> np.ndarray:
     """The table as floats. An empty cell is 0, as `pivot` leaves them."""
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"Give {what} as a DataFrame whose index holds the ids.")
-    if table.index.has_duplicates:
-        twice = table.index[table.index.duplicated()][0]
-        raise InputError(f"In {what}, {twice} has more than one row. Keep one.")
+    for kind, names in {"row": table.index, "column": table.columns}.items():
+        if names.has_duplicates:
+            twice = names[names.duplicated()][0]
+            raise InputError(f"In {what}, {twice} has more than one {kind}. Keep one.")
     try:
         values = table.to_numpy(float, na_value=np.nan)
     except (TypeError, ValueError) as error:

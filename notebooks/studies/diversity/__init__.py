@@ -1,0 +1,1 @@
+"""The audit of diversification, on MovieLens and on TREC Web."""

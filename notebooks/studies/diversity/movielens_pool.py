@@ -1,0 +1,102 @@
+"""Baselines, judgments and aspects for the audit on MovieLens 100k."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import rmcore as rm
+from rmcore.experiments.cross_validation import choose_by_folds
+from rmcore.measures.quality import Judge
+from rmcore.rerank.aspects import Aspects
+
+LIKED = 3
+POWERS = (0, 0.1, 0.2, 0.3, 0.5)
+
+_SMOOTHERS = [
+    *(rm.Additive(gamma) for gamma in (0.01, 1, 10)),
+    *(rm.AbsoluteDiscounting(delta) for delta in (0.1, 1)),
+    *(rm.JelinekMercer(weight) for weight in (0.1, 0.5, 0.9)),
+    *(rm.Dirichlet(mu) for mu in (100, 1000)),
+]
+_KNN = {"neighbours": (2, 5, 10, 20, 50, 100, 200, 500), "power": (1, 4)}
+GRIDS: dict[type[rm.Recommender], dict[str, Any]] = {
+    rm.RM2: {"neighbours": (10, 50), "smoother": _SMOOTHERS},
+    rm.RM1: {"neighbours": (50,), "smoother": [rm.Additive(g) for g in (1, 10, 100, 1000, 10000)]},
+    rm.UserKNN: _KNN,
+    rm.ItemKNN: _KNN,
+    rm.RP3beta: {"neighbours": (10, 50, 200, 800), "beta": (0, 0.3, 0.6, 0.8)},
+    rm.PureSVD: {"factors": (1, 2, 3, 5, 8, 12, 20, 30, 50, 75, 100, 150)},
+    rm.EASE: {"l2": (30, 100, 300, 1000, 3000, 6000, 10_000, 30_000, 100_000, 1_000_000)},
+    rm.Popularity: {},
+}
+
+
+def recommenders(train: rm.Ratings) -> Iterator[tuple[str, rm.Recommender]]:
+    """Every setting of every family, fitted, by a name that starts with the family's."""
+    for family, grid in GRIDS.items():
+        model = None
+        for values in product(*grid.values()):
+            settings = dict(zip(grid, values, strict=True))
+            model = family(**settings).fit(train) if model is None else model.vary(**settings)
+            yield " ".join(map(str, [family.__name__, *values])), model
+
+
+def liked_genres(ratings: rm.Ratings, genres: pd.Series) -> pd.DataFrame:
+    """A row for each user, film that they liked, and genre of that film (`subtopic`)."""
+    liked = ratings.to_frame().query(f"rating >= {LIKED}")
+    return liked.assign(subtopic=liked["item"].map(genres)).explode("subtopic", ignore_index=True)
+
+
+def judgments(test: rm.Ratings, genres: pd.Series) -> rm.Qrels:
+    """A film that a user liked is relevant to each of its genres."""
+    return rm.Qrels.from_frame(liked_genres(test, genres))
+
+
+def genre_aspects(genres: pd.Series, ratings: rm.Ratings | None = None) -> Aspects:
+    """Genres, each weighted for a user by how many films of it they liked in `ratings`."""
+    table = genres.str.join("|").str.get_dummies()
+    if ratings is None:
+        return Aspects.of_items(table)
+    counts = liked_genres(ratings, genres).value_counts(["user", "subtopic"]).unstack()
+    return Aspects.of_items(table, counts.reindex(ratings.users))
+
+
+@dataclass(frozen=True, eq=False)
+class Penalties:
+    """nDCG@10 and MSI@10 at each of `POWERS`, shaped (runs, powers, users)."""
+
+    names: list[str]
+    ndcg: np.ndarray
+    msi: np.ndarray
+
+    def shared_power(self) -> float:
+        """The mean power that cross-validation on nDCG chooses, if all runs must share one."""
+        return float(np.array(POWERS)[choose_by_folds(self.ndcg, per_run=False)].mean())
+
+    def fixed(self, scores: np.ndarray, measure: str) -> rm.Audit:
+        """The audit of `scores` at the middle power."""
+        middle = len(POWERS) // 2
+        return self._audit(scores[:, 0], f"Power {POWERS[middle]}", scores[:, middle], measure)
+
+    def tuned(self) -> rm.Audit:
+        """The audit of nDCG, with each run's power chosen on other users."""
+        chosen = choose_by_folds(self.ndcg, per_run=True)[:, None]
+        held_out = np.take_along_axis(self.ndcg, chosen, axis=1)[:, 0]
+        return self._audit(self.ndcg[:, 0], "Power tuned for each run", held_out, "nDCG@10")
+
+    def _audit(self, before: np.ndarray, name: str, after: np.ndarray, measure: str) -> rm.Audit:
+        old, new = (pd.DataFrame(scores.T, columns=self.names) for scores in (before, after))
+        return rm.audit(old, {name: new}, measure)
+
+
+def penalties(models: dict[str, rm.Recommender], split: rm.Split) -> Penalties:
+    judge = Judge(split)
+    tables = [
+        [judge.of_model(model.penalised(power)).per_user[["ndcg", "msi"]] for power in POWERS]
+        for model in models.values()
+    ]
+    return Penalties(list(models), *np.moveaxis(np.array(tables), -1, 0))
