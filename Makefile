@@ -27,10 +27,10 @@ test: $(READY)  ## Lint, types, tests, doctests, and every stored output against
 browser-test: $(READY)  ## Read the built book in Chromium.
 	$(BIN)/pytest tests/test_browser.py
 
-refresh: | $(READY)  ## Run notebooks/NAME.py and store it as book/NAME.ipynb.
+refresh: $(READY)  ## Run notebooks/NAME.py and store it as book/NAME.ipynb.
 	$(BIN)/python -m tooling.refresh $(CHAPTERS)
 
-preview: | $(READY)  ## Build some pages from stored outputs, in _build/preview.
+preview: $(READY)  ## Build some pages from stored outputs, in _build/preview.
 	$(BIN)/python -m tooling.preview $(CHAPTERS)
 
 bench: $(READY)  ## Time rmcore against its peers.

@@ -12,7 +12,7 @@ parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
 
 sphinx:
-  extra_extensions: [sphinx.ext.autodoc, sphinx-mathjax-offline, tooling.extension]
+  extra_extensions: [sphinx.ext.autodoc, sphinx-mathjax-offline, tooling.extension, tooling.command_help]
   recursive_update: true
   config:
     language: en_GB

@@ -78,6 +78,13 @@ def test_other_content_is_refused(copy, damage):
         movielens.ratings("ml-100k")
 
 
+@needs_shared
+def test_a_damaged_list_of_films_is_refused(copy):
+    (copy / "u.item").write_text("1,Toy Story (1995)\n")
+    with pytest.raises(DataUnavailable, match="u.item is not as published"):
+        movielens.films("ml-100k")
+
+
 def publish_zip(site, monkeypatch):
     (path := site / "datasets/movielens/ml-100k.zip").parent.mkdir(parents=True)
     with ZipFile(path, "w") as archive:

@@ -70,6 +70,7 @@ def data_version(name: str) -> str | DataUnavailable:
 def code_version() -> str:
     """The library's version, and a checksum of all code that a chapter can call."""
     code = [*ROOT.glob("rmcore/**/*.py"), *ROOT.glob("notebooks/studies/**/*.py")]
+    code += [path for kind in ("csv", "html") for path in ROOT.glob(f"notebooks/studies/*.{kind}")]
     return f"{version('rmcore')}+{_checksum([*code, ROOT / 'requirements.txt'])}"
 
 

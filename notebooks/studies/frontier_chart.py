@@ -26,15 +26,12 @@ def frontier_chart(frame: pd.DataFrame, colours: dict[str, str] | None = None) -
     frame = frame[["model", "penalty", "ndcg", *MEASURES]].round({"ndcg": 4, "gini": 4, "msi": 2})
     ticks = {}
     for measure in ["ndcg", *MEASURES]:
-        low, high = frame[measure].min(), frame[measure].max()
-        values = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(
-            low, high + 1e-3 * (low == high)
-        )
-        start, span = values[0], values[-1] - values[0]
+        span = 1.08 * (np.ptp(frame[measure]) or 0.01)
+        start = (frame[measure].min() + frame[measure].max() - span) / 2
+        values = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(start, start + span)
+        shares = {f"{round(v, 9) + 0:.4g}": round(100 * (v - start) / span, 1) for v in values}
+        ticks[measure] = [(label, at) for label, at in shares.items() if 0 <= at <= 100]
         frame[f"{measure}_at"] = (100 * (frame[measure] - start) / span).round(1)
-        ticks[measure] = [
-            (f"{v:.4g}", round(100 * (v - start) / span, 1)) for v in np.round(values, 9)
-        ]
     models = [
         {
             "name": name,

@@ -75,19 +75,25 @@ def splits(name: str) -> list[Split]:
 def films(name: str) -> pd.DataFrame:
     """Each film's `title` and its `genres` (a tuple of names), by item id."""
     source = _source(name)
+    films_file = RELEASES[name].films_file
     if source.name == WHEEL:
-        lines = _member(source, f"{IN_WHEEL}.item").decode().splitlines()[1:]
-        rows = [
-            (item, "unknown" if title == "unkonwn" else f"{title} ({year})", tuple(genres.split()))
-            for item, title, year, genres in (line.split("\t") for line in lines)
-        ]
+        parse, lines = _film_in_wheel, _member(source, f"{IN_WHEEL}.item").decode().split("\n")[1:]
     else:
-        lines = [
-            line.decode("latin-1")
-            for line in _member(source, RELEASES[name].films_file).splitlines()
-        ]
-        rows = [_film_100k(line) if name == "ml-100k" else _film_1m(line) for line in lines if line]
+        parse = _film_100k if name == "ml-100k" else _film_1m
+        lines = [line.decode("latin-1") for line in _member(source, films_file).splitlines()]
+    try:
+        rows = [(str(int(item)), *film) for item, *film in map(parse, filter(None, lines))]
+    except ValueError as error:
+        raise DataUnavailable(
+            f"{source / films_file} is not as published. Copy it from the zip at {PUBLISHER}."
+        ) from error
     return pd.DataFrame(rows, columns=["item", "title", "genres"]).set_index("item")
+
+
+def _film_in_wheel(line: str) -> tuple[str, str, tuple[str, ...]]:
+    """The wheel keeps years apart from titles, and misspells the one unknown title."""
+    item, title, year, genres = line.split("\t")
+    return item, "unknown" if title == "unkonwn" else f"{title} ({year})", tuple(genres.split())
 
 
 def _film_100k(line: str) -> tuple[str, str, tuple[str, ...]]:
