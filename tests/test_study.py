@@ -38,10 +38,13 @@ def invoke(*arguments):
     return CliRunner().invoke(main, ["reproduce", *map(str, arguments)], catch_exceptions=False)
 
 
-def test_the_choice_is_the_best_on_a_split_of_the_training_ratings(study):
-    inner = rm.split(study.folds[0].train)
-    models = [rm.RM2(smoother, 20).fit(inner.train) for smoother in FEW]
-    scores = [rm.quality(m.recommend(10, candidates=inner.candidates), inner).ndcg for m in models]
+def test_the_choice_is_the_best_on_splits_of_the_training_ratings(study):
+    def score(smoother, seed):
+        inner = rm.split(study.folds[0].train, seed=seed)
+        run = rm.RM2(smoother, 20).fit(inner.train).recommend(10, candidates=inner.candidates)
+        return rm.quality(run, inner).ndcg
+
+    scores = [np.mean([score(smoother, seed) for seed in range(1, 6)]) for smoother in FEW]
     assert list(study.validation.values()) == pytest.approx(scores)
     assert study.best == FEW[np.argmax(scores)]
 
@@ -100,6 +103,12 @@ def test_the_threshold_follows_the_scale(frame):
             threshold(other_scale)
     with pytest.raises(rm.InputError, match="threshold of 6"):
         threshold(stars, threshold=6)
+
+
+def test_two_ratings_a_user_are_enough(frame):
+    with pytest.warns(rm.Note, match="tested users got no list"):
+        study = reproduce(rm.Ratings.from_frame(frame.groupby("user").head(2)), smoothers=FEW)
+    assert np.isfinite(study.comparison["p"][1:]).all()
 
 
 def test_a_split_by_time_tests_on_the_latest(frame):

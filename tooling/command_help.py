@@ -18,13 +18,16 @@ def as_markdown(name: str) -> str:
     context = click.Context(command, info_name=f"rmcore {name}", show_default=True)
     about, _, examples = inspect.cleandoc(command.help or "").partition("\b\nExamples:\n")
     usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
-    options = filter(None, (option.get_help_record(context) for option in command.params))
+    records = (p.get_help_record(context) for p in command.params if isinstance(p, click.Option))
     return "\n\n".join(
         [
             f"```text\n{usage}\n```",
             _with_options_as_code(about),
             f"```bash\n{textwrap.dedent(examples)}\n```",
-            *(f"`{flags}`\n: {_with_options_as_code(text)}" for flags, text in options),
+            *(
+                f"`{flags}`\n: {_with_options_as_code(text)}"
+                for flags, text in filter(None, records)
+            ),
         ]
     )
 

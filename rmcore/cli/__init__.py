@@ -1,5 +1,7 @@
 """The `rmcore` command. Each subcommand imports the library only when it runs, so help is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -70,6 +72,9 @@ def main() -> None:
       rmcore reproduce ratings.csv --out results
       rmcore evaluate qrels.txt run.txt -m ndcg@10
     """
+    # Searching the libraries' many objects for garbage costs a short run 0.15 s.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 main.add_command(recommend.recommend)

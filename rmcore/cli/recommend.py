@@ -24,7 +24,9 @@ MODEL_NAMES = "rm2 rm2-idf rm1 popularity user-knn item-knn puresvd rp3beta ease
 
 @click.command()
 @click.argument("file")
-@click.option("-n", type=click.IntRange(min=1), default=10, help="The length of each list.")
+@click.option(
+    "-n", metavar="N", type=click.IntRange(min=1), default=10, help="The length of each list."
+)
 @click.option(
     "--model",
     type=click.Choice(MODEL_NAMES.split(), case_sensitive=False),
@@ -39,7 +41,10 @@ MODEL_NAMES = "rm2 rm2-idf rm1 popularity user-knn item-knn puresvd rp3beta ease
     "parameter. rm2 has additive:0.01.",
 )
 @click.option(
-    "--neighbours", type=click.IntRange(min=1), help="How many neighbours to use. rm2 has 50."
+    "--neighbours",
+    metavar="K",
+    type=click.IntRange(min=1),
+    help="How many neighbours to use. rm2 has 50.",
 )
 @click.option(
     "--set",

@@ -18,14 +18,18 @@ from rmcore.report.output import result_folder
 @click.option(
     "--by-time", is_flag=True, help="Hold out each user's latest ratings, not random ones."
 )
-@click.option("--seed", type=click.IntRange(min=0), default=0, help="The seed of the splits.")
+@click.option(
+    "--seed", metavar="N", type=click.IntRange(min=0), default=0, help="The seed of the splits."
+)
 @click.option(
     "--neighbours",
+    metavar="K",
     type=click.IntRange(min=1),
     help="How many neighbours to use: by default 50, and 100 for ml-1m.",
 )
 @click.option(
     "--threshold",
+    metavar="RATING",
     type=float,
     help="The lowest relevant rating: by default 3 on a five-star scale, and any rating where all "
     "are the same. Other scales need it.",

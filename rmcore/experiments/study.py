@@ -1,5 +1,6 @@
 """The paper's comparison on any ratings, ending in advice on which setting to use."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
@@ -33,11 +34,11 @@ class Study:
     sweep: Sweep
     """Every setting on the test ratings."""
     validation: dict[Smoother, float]
-    """Every setting's nDCG@10 on a validation split of the first fold's training ratings."""
+    """Every setting's nDCG@10 on validation ratings, cut from the first fold's training ratings."""
     best: Smoother
-    """The setting to use: the most accurate on the validation split."""
+    """The setting to use: the most accurate on the validation ratings."""
     comparison: pd.DataFrame
-    """Each smoother's best setting on the validation split, `best` first, and then popularity,
+    """Each smoother's best setting on the validation ratings, `best` first, and then popularity,
     measured on the first fold's test ratings: setting, ndcg, gini, msi, g_measure; the `lead` of
     `best` in nDCG, its 95% interval from `low` to `high`, and `p` with Holm's correction."""
 
@@ -45,20 +46,19 @@ class Study:
     def advice(self) -> list[str]:
         """Which setting to use, and whether its lead is significant."""
         if np.ptp(np.round([*self.validation.values()], 12)) == 0 and len(self.validation) > 1:
-            opening = (
-                "These ratings cannot tell the settings apart: on the validation split, all tie."
-            )
+            opening = "These ratings cannot tell the settings apart: in validation, all tie."
             opening += f" Use any, such as {spelling(self.best)}."
         else:
             opening = (
-                f"Use {spelling(self.best)}, the most accurate setting on the validation split."
+                f"Use {spelling(self.best)}, the most accurate setting on the validation ratings."
             )
         rivals = self.comparison[1:]
         is_clear = rivals["p"] < LEVEL
+        is_behind = is_clear & (rivals["lead"] < 0)
         outcomes = {
-            "its lead is significant over": is_clear & (rivals["lead"] > 0),
+            "its lead is significant over": is_clear & ~is_behind,
             "it does not differ significantly from": ~is_clear,
-            "it is significantly behind": is_clear & (rivals["lead"] < 0),
+            "it is significantly behind": is_behind,
         }
         said = [
             f"{words} {_listed(rivals['setting'][rows])}"
@@ -67,14 +67,20 @@ class Study:
         ]
         whose = "the first fold's" if len(self.folds) > 1 else "the"
         tested = f"On {whose} test ratings, where its nDCG@10 is {self.comparison['ndcg'][0]:.4f}, "
-        return [opening, f"{tested}{'; '.join(said)}."]
+        doubt = ["So treat this advice with caution."] if is_behind.any() else []
+        return [opening, f"{tested}{'; '.join(said)}.", *doubt]
 
     def __repr__(self) -> str:
         return "\n".join(self.advice)
 
     def _repr_html_(self) -> str:
         table = self.comparison[["setting", "ndcg", "gini", "msi", "lead", "p"]]
-        shown = table.to_html(index=False, na_rep="", float_format="{:.3f}".format)
+        shown = table.to_html(
+            index=False,
+            na_rep="",
+            float_format="{:.3f}".format,
+            formatters={"msi": "{:.2f}".format, "p": "{:.2g}".format},
+        )
         return f"<p>{escape(' '.join(self.advice))}</p>{shown}"
 
 
@@ -98,7 +104,7 @@ def reproduce(
     by_time: bool = False,
     seed: int = 0,
 ) -> Study:
-    """Sweep the smoothers, choose one on a validation split, and test its lead.
+    """Sweep the smoothers, choose one on validation ratings, and test its lead.
 
     `data` is "ml-100k", "ml-1m", a Split, or Ratings, of which a fifth of each user's is held
     out: at random from `seed`, or the latest if `by_time`. `neighbours` is 50, or the paper's 100
@@ -116,11 +122,10 @@ def reproduce(
     first = folds[0]
     threshold = _threshold(first, threshold, name)
     # Any other fold trains on the first one's test ratings, so it must have no say in the choice.
-    inner = _split(first.train, f"The training part of {name}", seed, by_time)
-
+    inner = _validation_splits(first.train, name, seed, by_time)
     validation = {
-        setting: result.ndcg
-        for setting, (result,) in sweep(inner, neighbours, smoothers, threshold).results.items()
+        setting: float(np.mean([result.ndcg for result in results]))
+        for setting, results in sweep(inner, neighbours, smoothers, threshold).results.items()
     }
     tested = sweep(folds, neighbours, smoothers, threshold)
     finalists: dict[str, Smoother] = {}
@@ -159,6 +164,14 @@ def _folds(
     if len(folds) > 1:
         return folds, f"The data set comes with {len(folds)} folds of training and test ratings."
     return folds, "A fixed random fifth of each user's ratings was held out for testing."
+
+
+def _validation_splits(train: Ratings, name: str, seed: int, by_time: bool) -> list[Split]:
+    """One split of a few hundred users makes a noisy choice, so small data sets get up to five."""
+    count = 1 if by_time else min(5, math.ceil(5000 / len(train.users)))
+    # The test split's seed would round each user's share the same way twice.
+    seeds = range(seed + 1, seed + 1 + count)
+    return [_split(train, f"The training part of {name}", each, by_time) for each in seeds]
 
 
 def _split(ratings: Ratings, name: str, seed: int, by_time: bool) -> Split:
