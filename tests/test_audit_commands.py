@@ -2,6 +2,7 @@ import gzip
 import io
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -90,7 +91,8 @@ def test_audit_writes_its_table_its_figures_and_a_report_that_opens_with_the_ans
     assert result.stdout.startswith(
         "mine: No, the gain is significant only on weaker baselines. Significantly improved: 1 of "
         "1 weak, 0 of 1 medium and 0 of 1 strong baselines. Significantly degraded: 0 of 1 weak, "
-        "0 of 1 medium and 1 of 1 strong baselines. The best baseline, top, goes from 0.7500 to 0.2917"
+        "0 of 1 medium and 1 of 1 strong baselines. The best baseline, top, "
+        "goes from 0.7500 to 0.2917"
     )
     assert re.search("<p[^>]*>(.*?)</p>", page)[1] == result.stdout.strip()
     assert Path("out/before-after.png").stat().st_size > 0
@@ -136,6 +138,15 @@ def test_runs_of_different_years_can_keep_their_own_topics():
     assert runs[["run", "topics"]].to_numpy().tolist() == [["mid", 12], ["top", 4]]
     assert runs["before"].iloc[-1] == 0.75
     assert "lacks" not in result.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_names_that_are_not_utf8_are_shown_with_escapes():
+    for folder in ("before", "mine"):
+        Path(folder, "top").rename(Path(folder, "t\udce9"))
+    Path("mine").rename("caf\udce9")
+    _, runs, _ = audited("--after caf\udce9")
+    assert runs[["technique", "run"]].iloc[-1].tolist() == [r"caf\xe9", r"t\xe9"]
 
 
 def test_names_stay_text():

@@ -10,7 +10,7 @@ from scipy import sparse
 from rmcore.data.trec import Qrels, read_qrels, read_run, write_run
 from rmcore.errors import InputError, Note
 from rmcore.measures.evaluation import Measure, evaluate
-from rmcore.measures.hits import coverage, find_hits
+from rmcore.measures.hits import find_hits, judged_hits, places
 from rmcore.measures.relevance import ideal_dcg, ndcg
 from rmcore.run import Run
 
@@ -160,10 +160,9 @@ def test_ndcg_by_position():
     assert scores.tolist() == pytest.approx([3 / (5 + 3 / np.log2(3)), 0])
 
 
-def test_coverage_lines_up_with_the_run():
-    qrels = Qrels.from_arrays([1, 1, 1, 2], ["a", "a", "b", "b"], subtopics=["x", "y", "y", "z"])
-    covered = coverage(run_of({2: ["a", "b"], 3: ["a"], 1: ["b", "a"]}), qrels)
-    assert covered.astype(int).tolist() == [[0, 0], [1, 0], [0, 0], [0, 1], [1, 1]]
+def test_hits_know_their_places_in_the_run():
+    qrels, run = Qrels.from_arrays([1, 2], ["a", "b"]), run_of({2: "ab", 3: "a", 1: "ba"})
+    assert places(judged_hits(run, qrels), run, qrels).tolist() == [1, 4]
 
 
 @pytest.mark.parametrize("name", ["mrr", "p", "ndcg@0", "ndcg@-1", "p@1.5", "err-ia", ""])

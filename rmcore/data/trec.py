@@ -115,10 +115,11 @@ def short_names(paths: Sequence[Path]) -> dict[str, Path]:
     """Each distinct file or folder under its own name, or under its path where names clash."""
     distinct = list(dict.fromkeys(paths))
     names = [Path(os.path.normpath(path.absolute())).name for path in distinct]
-    return {
-        name if names.count(name) == 1 else str(path): path
-        for name, path in zip(names, distinct, strict=True)
-    }
+    named = {}
+    for name, path in zip(names, distinct, strict=True):
+        shown = os.fsencode(name if names.count(name) == 1 else path)
+        named[shown.decode(errors="backslashreplace")] = path  # A name need not be UTF-8.
+    return named
 
 
 def _lines(run: Run, tag: str) -> Iterator[str]:

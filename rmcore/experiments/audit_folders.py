@@ -54,7 +54,7 @@ def audit_folders(
     old, ideal = {}, {}
     new: dict[str, dict[str, pd.Series]] = {technique: {} for technique in techniques}
     for key in tracked(paired, len(paired), "Measuring"):
-        run, name = read_run(baselines[key], order), baselines[key].name
+        run, (name,) = read_run(baselines[key], order), short_names([baselines[key]])
         topics = run.users if own_topics else None
         old[name] = scores(run, baselines[key], topics)
         best = measure(_best_order(measure.ordered(run), qrels, measure), qrels)

@@ -55,14 +55,3 @@ def places(hits: Hits, run: Run, qrels: Qrels) -> np.ndarray:
     first = np.zeros(len(qrels.topics) + 1, int)  # The spare last slot takes unjudged topics.
     first[qrels.topic_positions(run.users)] = run.starts[:-1]
     return first[hits.rows] + hits.ranks - 1
-
-
-def coverage(run: Run, qrels: Qrels) -> np.ndarray:
-    """An (entries of the run, subtopics) array: is this document relevant to that subtopic?
-
-    Each topic numbers its own subtopics from 0, and has `qrels.subtopic_counts` of them.
-    """
-    hits = judged_hits(run, qrels)
-    covered = np.zeros((len(run.ranked), qrels.covers.shape[1]), bool)
-    covered[places(hits, run, qrels)] = qrels.covers[hits.entries].toarray()
-    return covered
