@@ -79,8 +79,9 @@ def test_other_content_is_refused(copy, damage):
 
 
 @needs_shared
-def test_a_damaged_list_of_films_is_refused(copy):
-    (copy / "u.item").write_text("1,Toy Story (1995)\n")
+@pytest.mark.parametrize("text", ["1,Toy Story (1995)\n", " \n"])
+def test_a_damaged_list_of_films_is_refused(copy, text):
+    (copy / "u.item").write_text(text)
     with pytest.raises(DataUnavailable, match="u.item is not as published"):
         movielens.films("ml-100k")
 

@@ -82,7 +82,9 @@ def films(name: str) -> pd.DataFrame:
         parse = _film_100k if name == "ml-100k" else _film_1m
         lines = [line.decode("latin-1") for line in _member(source, films_file).splitlines()]
     try:
-        rows = [(str(int(item)), *film) for item, *film in map(parse, filter(None, lines))]
+        rows = [(str(int(item)), *film) for item, *film in map(parse, filter(str.strip, lines))]
+        if not rows:
+            raise ValueError("no films")
     except ValueError as error:
         raise DataUnavailable(
             f"{source / films_file} is not as published. Copy it from the zip at {PUBLISHER}."
