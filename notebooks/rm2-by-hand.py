@@ -118,12 +118,29 @@ by_hand(plain).round(4)
 # The fourth, Additive smoothing, shares it out evenly. Each has one parameter, and a larger value
 # smooths more.
 #
-# | Smoother | $p(i \vert v)$ |
-# |---|---|
-# | Jelinek-Mercer {cite:p}`jelinek1980` mixes in the collection. | $(1-\lambda)\, \dfrac{r(v,i)}{T_v} + \lambda\, p(i \vert \mathcal{C})$ |
-# | Dirichlet {cite:p}`mackay1995` adds $\mu$ points, by popularity. | $\dfrac{r(v,i) + \mu\, p(i \vert \mathcal{C})}{T_v + \mu}$ |
-# | Absolute Discounting {cite:p}`ney1994` takes $\delta$ from each rating. | $\dfrac{\max(r(v,i) - \delta, 0) + \delta\, \lvert\mathcal{I}_v\rvert\, p(i \vert \mathcal{C})}{T_v}$ |
-# | Additive adds $\gamma$ points to every film. | $\dfrac{r(v,i) + \gamma}{T_v + \gamma\, \lvert\mathcal{I}\rvert}$ |
+# **Jelinek-Mercer** {cite:p}`jelinek1980` mixes in the collection:
+#
+# $$
+# p(i|v) = (1-\lambda)\, \frac{r(v,i)}{T_v} + \lambda\, p(i|\mathcal{C})
+# $$
+#
+# **Dirichlet** {cite:p}`mackay1995` adds $\mu$ points, by popularity:
+#
+# $$
+# p(i|v) = \frac{r(v,i) + \mu\, p(i|\mathcal{C})}{T_v + \mu}
+# $$
+#
+# **Absolute Discounting** {cite:p}`ney1994` takes $\delta$ from each rating:
+#
+# $$
+# p(i|v) = \frac{\max(r(v,i) - \delta, 0) + \delta\, |\mathcal{I}_v|\, p(i|\mathcal{C})}{T_v}
+# $$
+#
+# **Additive** adds $\gamma$ points to every film:
+#
+# $$
+# p(i|v) = \frac{r(v,i) + \gamma}{T_v + \gamma\, |\mathcal{I}|}
+# $$
 #
 # We try two of them, each adding five points to a neighbour's total: Dirichlet with $\mu = 5$, and
 # Additive with $\gamma = 1$.

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import yaml
 
@@ -19,7 +20,16 @@ def main(names: list[str]) -> None:
     toc = {"format": "jb-book", "root": f"book/{first}"}
     listed = {"chapters": [{"file": f"book/{name}"} for name in rest]} if rest else {}
     (folder / "_toc.yml").write_text(yaml.safe_dump(toc | listed))
-    build = ["jupyter-book", "build", str(ROOT), "--all", "-n", "-q", "--path-output", str(folder)]
+    build = [
+        str(Path(sys.executable).with_name("jupyter-book")),
+        "build",
+        str(ROOT),
+        "--all",
+        "-n",
+        "-q",
+        "--path-output",
+        str(folder),
+    ]
     build += ["--toc", str(folder / "_toc.yml")]
     subprocess.run(
         build, env=os.environ | {"BOOK_PREVIEW": "1"}, check=True, stdout=subprocess.DEVNULL
