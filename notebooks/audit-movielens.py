@@ -64,7 +64,8 @@ from studies.diversity.study import CONTROL, Study, explicit, implicit, scores_o
 split, genres = movielens.splits("ml-100k")[0], movielens.films("ml-100k")["genres"]
 qrels = pool.judgments(split.test, genres)
 models = dict(pool.recommenders(split.train))
-every_run = {name: m.recommend(100, qrels.topics, split.candidates) for name, m in models.items()}
+scope = {"n": 100, "users": qrels.topics, "candidates": split.candidates}
+every_run = {name: model.recommend(**scope) for name, model in models.items()}
 runs = without_weakest(every_run, qrels)
 
 # %% tags=["hide-input"]
@@ -88,19 +89,20 @@ families.agg(runs="size", worst="min", best="max").round(3)
 #
 # Three *implicit* techniques only know how alike two films are, here from their genres.
 #
-# - **MMR** {cite:p}`carbonell1998` builds the list from the top. It picks the film with the highest
+# - **MMR**, maximal marginal relevance {cite:p}`carbonell1998`, builds the list from the top. It picks the film with the highest
 #   $(1-\lambda)\,\text{rel}(d)$ plus $\lambda$ times its mean cosine distance from those already picked.
-# - **MPT** {cite:p}`wang2009` treats the list as an investment portfolio. It marks a film down for
+# - **MPT**, modern portfolio theory {cite:p}`wang2009`, treats the list as an investment. It marks a film down for
 #   its correlation with those picked, and most for those near the top.
-# - **FLA** {cite:p}`zuccon2012` chooses 20 films at once, so that they are relevant and every other
+# - **FLA**, facility location analysis {cite:p}`zuccon2012`, chooses 20 films at once, so that they are relevant and every other
 #   film lies close to one of them. We could not check the original, so ours is an interpretation.
 #
 # Three *explicit* techniques know the aspects, and the weight $p(a)$ that the user gives to each.
 #
-# - **xQuAD** {cite:p}`santos2010` picks by {eq}`eq-xquad`. $S$ holds the films picked so far, and
+# - **xQuAD**, explicit query aspect diversification {cite:p}`santos2010`, picks the film that
+#   maximises {eq}`eq-xquad`. $S$ holds the films picked so far, and
 #   $p(d \mid a)$ says how well $d$ covers $a$: its relevance over that of the genre's best film, or 0 outside the
 #   genre. The product is the *novelty term*, the chance that $a$ is still unsatisfied.
-# - **IA-Select** {cite:p}`agrawal2009` is, with the same estimates, xQuAD at $\lambda = 1$.
+# - **IA-Select**, intent-aware selection {cite:p}`agrawal2009`, is, with the same estimates, xQuAD at $\lambda = 1$.
 # - **xQuADRel** {cite:p}`vargas2012` replaces $p(d \mid a)$ by $(2^{p(d \mid a)} - 1)/2$, so that no
 #   single film uses an aspect up.
 #
@@ -108,7 +110,7 @@ families.agg(runs="size", worst="min", best="max").round(3)
 # (1-\lambda)\,\text{rel}(d) + \lambda \sum_a p(a)\, p(d \mid a) \prod_{s \in S} \bigl(1 - p(s \mid a)\bigr)
 # $$ (eq-xquad)
 #
-# Any of them turns a run into another. Here is the top of one user's list, before and after xQuAD.
+# Any of them turns a run into another. Here are the genres at the top of one user's list, before and after xQuAD.
 
 # %%
 profile = pool.genre_aspects(genres, split.train)
@@ -179,11 +181,11 @@ assert (table.difference > 0).all() and (table.degraded == 0).all()
 displays.beside_paper(study)
 
 # %% [markdown]
-# Over all nine techniques, strong runs are improved in {glue:text}`aml_strong_improved` of cases, against
+# Call one technique on one run a *case*. Over all nine techniques, strong runs are improved in {glue:text}`aml_strong_improved` of cases, against
 # the paper's {glue:text}`kharazmi_strong_improved`. None is degraded, against
 # {glue:text}`kharazmi_strong_degraded`. Without the upper bounds the share improved is still
 # {glue:text}`aml_real_strong_improved`. Nor is it the luck of many tests: with the correction of
-# {cite:t}`holm1979`, all nine reach {glue:text}`aml_holm`.
+# {cite:t}`holm1979`, the share over all nine is {glue:text}`aml_holm`.
 #
 # Here is the same table for ERR-IA@20, which cares more about the first few ranks.
 
@@ -200,22 +202,22 @@ tell(aml_gain=f"{control['xQuAD (profile)']:.3f}", aml_control_gain=f"{control[C
 assert control[CONTROL] > 0.8 * control["xQuAD (profile)"]
 
 # %% [markdown]
-# On this measure {glue:text}`aml_err_strong_improved` are improved and
-# {glue:text}`aml_err_strong_degraded` degraded.
+# On this measure strong runs are improved in {glue:text}`aml_err_strong_improved` of cases, and degraded in
+# {glue:text}`aml_err_strong_degraded`.
 #
 # Harm is rare partly because tuning avoids it. Cross-validation gives MMR a weight of only
-# {glue:text}`aml_mmr_weight`. At 0.7, the value that the paper reports, our MMR degrades
+# {glue:text}`aml_mmr_weight`. At the paper's 0.7, read as the weight of diversity, our MMR degrades
 # {glue:text}`aml_mmr_untuned` of the strong runs.
 #
 # Could the gain come from knowing a user's favourite genres, and not from variety? As a control we
 # remove the novelty term from {eq}`eq-xquad` and tune again. The mean gain of xQuAD (profile) goes from
 # {glue:text}`aml_gain` to {glue:text}`aml_control_gain`. **Nearly all of it can be had by
-# favouring the user's genres**, with no regard to what is already in the list.
+# favouring films with many of the user's genres**, with no regard to what is already in the list.
 #
 # ## With only 50 users
 #
 # Each of the paper's runs has about 50 topics. A test on hundreds of users detects much smaller
-# changes, so perhaps we only have more power. We deal the users at random into groups of 50, repeat
+# changes, so perhaps we only have more statistical power. We deal the users at random into groups of 50, repeat
 # the tuning, the levels and the tests within each group, and average the tables.
 
 # %% mystnb={"figure": {"caption": "The share of runs that each technique significantly improves on α-nDCG@20: with all users, with 50 users, and in the paper.", "name": "fig-audit-power"}}
@@ -278,7 +280,7 @@ displays.headroom_table(study)
 #
 # We turn each of the paper's conclusions on diversification into tests. A claim *holds* if all of
 # them pass, *holds in part* if some do, and *fails* if none does. Claims 1 to 7 are tested on
-# Table V, once for each measure, where a *case* is one technique on one run. The thresholds are
+# Table V, once for each measure. The thresholds are
 # ours, and the paper's own table passes them all.
 #
 # | | Claim, and how we test it | All users | 50 users |
@@ -296,12 +298,18 @@ displays.headroom_table(study)
 # %% tags=["hide-input"]
 tell(**claims.verdicts([study]).add_prefix("aml_claim_"))
 tell(**claims.verdicts(groups).add_prefix("aml50_claim_"))
+real = [claims.table_tests(claims.table_v(groups, m), claims.OTHERS) for m in claims.MEASURES]
+tell(aml50_real_claim_transfer=verdict(*(tests["transfer"][0] for tests in real)))
 tell(aml_err_r=f"{study.audits[1].correlation().r:.2f}".replace("-", "−"))
 assert study.audits[1].prediction().query("degraded > 0").index.tolist() == ["MMR"]
 for measure in claims.MEASURES:
     assert all(map(all, claims.table_tests(claims.published(measure)).values()))
 
 # %% [markdown]
+# Claims 1 to 4 count the upper bounds too, as the paper does. Without them, and with 50 users, weak runs
+# are improved in {glue:text}`aml50_real_weak_improved` of cases and strong runs in {glue:text}`aml50_real_strong_improved`, so that claim 4
+# {glue:text}`aml50_real_claim_transfer`.
+#
 # Claim 7 rests on little. On α-nDCG@20 no strong run is degraded, so there is nothing to correlate. On
 # ERR-IA@20 the correlation is {glue:text}`aml_err_r`, but MMR alone degrades any.
 #

@@ -146,7 +146,7 @@ assert claims.share(table, "strong", "degraded", claims.OTHERS) < 20
 assert (spread.after < spread.before / 2).all() and gains["weak"] > gains["strong"] > 0
 
 # %% [markdown]
-# The six techniques with real evidence improve weak runs in {glue:text}`aweb_weak_improved` of cases and
+# A *case* is again one technique on one run. The six techniques with real evidence improve weak runs in {glue:text}`aweb_weak_improved` of cases and
 # strong runs in {glue:text}`aweb_strong_improved`. The paper's six have {glue:text}`kharazmi_six_weak_improved` and
 # {glue:text}`kharazmi_six_strong_improved`. With Holm's correction ours fall to
 # {glue:text}`aweb_holm_weak_improved` and {glue:text}`aweb_holm_strong_improved`. On average xQuAD helps strong

@@ -90,10 +90,14 @@ def verdicts(studies: Sequence[Study], techniques: slice = ALL) -> pd.Series:
     return pd.Series({key: verdict(*parts) for key, parts in tests.items()})
 
 
+def _percent(value: float) -> str:
+    return "under 1%" if 0 < value < 1 else f"{value:.0f}%"
+
+
 def summary(prefix: str, table: pd.DataFrame, techniques: slice = ALL) -> dict[str, str]:
     """The three shares that sum up a Table V, for `tell`."""
     outcomes = [("weak", "improved"), ("strong", "improved"), ("strong", "degraded")]
     return {
-        f"{prefix}_{level}_{kind}": f"{share(table, level, kind, techniques):.0f}%"
+        f"{prefix}_{level}_{kind}": _percent(share(table, level, kind, techniques))
         for level, kind in outcomes
     }

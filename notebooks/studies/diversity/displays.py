@@ -17,7 +17,7 @@ def top_genres(runs: Mapping[str, rm.Run], genres: pd.Series, user: str) -> pd.D
     """The genres of the user's first five films in each run."""
     tops = {name: run.top(5).to_frame().set_index(["user", "rank"]) for name, run in runs.items()}
     films = {name: top.loc[user]["item"] for name, top in tops.items()}
-    return pd.DataFrame(films).rename_axis(None).map(lambda film: ", ".join(genres[film]))
+    return pd.DataFrame(films).rename_axis(None).map(lambda film: ", ".join(sorted(genres[film])))
 
 
 def levels_table(study: Study) -> pd.DataFrame:
