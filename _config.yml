@@ -26,6 +26,7 @@ sphinx:
     default_role: code
     autodoc_member_order: bysource
     autodoc_typehints: none
+    nitpick_ignore_regex: [["py:class", ".*"]]  # Other libraries' types have no page offline.
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_context: {default_mode: auto}
