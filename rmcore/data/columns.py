@@ -112,6 +112,12 @@ def by_name(names: Sequence[object], chosen: Mapping[str, Column], source: str) 
 
 def by_position(width: int, chosen: Mapping[str, Column], source: str) -> dict[str, int]:
     """The same without a header: user, item, rating and time, in that order unless chosen."""
+    if width > 8 and chosen["user"] is None:
+        raise InputError(
+            f"{source} has {width:,} columns and no header, so it does not look like rows of user, "
+            f"item and rating. If it is, number the columns from 1 with {option('user')}, "
+            "--item-column and so on."
+        )
     found = _chosen(range(1, width + 1), chosen, source)
     for position, role in enumerate(ROLES[:width]):
         if chosen[role] is None and position not in found.values():

@@ -17,17 +17,24 @@ from rmcore.data.layout import COLONS, Layout, find_layout
 from rmcore.data.table import Table
 from rmcore.errors import InputError
 
-HEAD = 60  # So many lines decide the layout.
+HEAD = 60  # So many lines decide the layout, not counting blank ones and comments.
 
 Cells = dict[str, pa.ChunkedArray]
 
 
 def read_delimited(text: TextIO, chosen: Mapping[str, columns.Column], source: str) -> Table:
-    head = list(islice(text, HEAD))
+    head: list[str] = []
+    counted = 0
+    while counted < HEAD and (line := text.readline()):
+        head.append(line)
+        counted += line.strip()[:1] not in ("", "#") or len(head) > 1000
     try:
         layout = find_layout(head, chosen, source)
     except csv.Error:
-        raise InputError(f"{source} has lines too long for a table of ratings.") from None
+        raise InputError(
+            f"{source}: one of its first rows is too long to be a rating. Give each rating a line, "
+            "and close any quote left open."
+        ) from None
     if layout.header is None:
         found = columns.by_position(layout.width, chosen, source)
     else:

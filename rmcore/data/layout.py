@@ -32,6 +32,8 @@ def find_layout(lines: list[str], chosen: Mapping[str, columns.Column], source: 
         raise InputError(f"{source} is empty. It needs a row for each rating: user, item, rating.")
     if re.match(r'\[?\s*\{\s*"|[\[{]$|<[?!]', filled[0]):
         raise InputError(f"{source} is JSON or XML. Save the ratings as CSV or Parquet.")
+    if max(map(len, filled)) > csv.field_size_limit():
+        raise csv.Error
     separator, quote = _dialect(filled, chosen)
 
     prepared = (line.replace("::", COLONS) if separator == COLONS else line for line in lines)

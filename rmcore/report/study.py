@@ -111,8 +111,9 @@ def _method(page: Page, study: Study) -> None:
             f"nDCG is accuracy; a rating of {study.threshold:g} or more is relevant. Gini is "
             "diversity: 1 if all items are recommended equally often. MSI is novelty: how "
             "unpopular a list's items are, in bits.",
-            f"{fold}'s training ratings were split again, four to one, to choose the settings; with "
-            "few users, up to five random splits are averaged. Its test ratings chose nothing.",
+            f"{fold}'s training ratings were split again, four to one, to choose the settings; "
+            "with few users, up to five random splits are averaged. Its test ratings chose "
+            "nothing.",
             "Each p is from a paired two-tailed t-test on the users' nDCG, with Holm's correction; "
             f"below {LEVEL} is significant. The intervals are not corrected.",
             "The protocol follows Valcarce, Parapar and Barreiro (2016), Additive Smoothing for "
