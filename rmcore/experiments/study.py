@@ -15,7 +15,7 @@ from rmcore.errors import InputError, note
 from rmcore.experiments.significance import holm, paired_test
 from rmcore.experiments.sweep import Sweep, sweep
 from rmcore.measures.quality import Judge
-from rmcore.models.baselines import Popularity
+from rmcore.models.matrix_models import Popularity
 from rmcore.models.smoothers import PAPER_SMOOTHERS, Smoother
 
 LEVEL = 0.05

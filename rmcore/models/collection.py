@@ -30,7 +30,7 @@ class Collection:
 
     @cached_property
     def packing(self) -> tuple[Packed, Cells]:
-        return pack(self.matrix, self.ratings.item_counts)
+        return pack(self.matrix)
 
     @cached_property
     def transposed(self) -> "Collection":

@@ -1,23 +1,27 @@
 """The models by their names on the command line."""
 
 from collections.abc import Callable
-from functools import partial
 
 from rmcore.models.base import Recommender
-from rmcore.models.baselines import EASE, RM1, ItemKNN, Popularity, PureSVD, RP3beta, UserKNN
-from rmcore.models.priors import PopularityPrior, SimilarityPrior
+from rmcore.models.matrix_models import EASE, Popularity, PureSVD
+from rmcore.models.neighbour_models import RM1, ItemKNN, RP3beta, UserKNN
+from rmcore.models.priors import ItemPrior, NeighbourPrior, PopularityPrior, SimilarityPrior
 from rmcore.models.rm2 import RM2
-from rmcore.models.similarities import QueryLikelihood
-from rmcore.models.smoothers import Additive
+from rmcore.models.similarities import QueryLikelihood, Similarity
+from rmcore.models.smoothers import Additive, Smoother
 
-rm2_idf = partial(
-    RM2,
-    smoother=Additive(0.003),
-    neighbours=600,
-    similarity=QueryLikelihood(0.85, 2),
-    item_prior=PopularityPrior(0.48),
-    neighbour_prior=SimilarityPrior(4),
-)
+
+def rm2_idf(
+    smoother: Smoother = Additive(0.003),
+    neighbours: int = 1000,
+    item_prior: ItemPrior = PopularityPrior(0.51),
+    neighbour_prior: NeighbourPrior = SimilarityPrior(3.75),
+    similarity: Similarity = QueryLikelihood(0.75, 2),
+) -> RM2:
+    """RM2 that promotes the IDF effect: a popularity prior, over language-model neighbourhoods in
+    which the nearest count most. The defaults were chosen on validation splits of MovieLens."""
+    return RM2(smoother, neighbours, item_prior, neighbour_prior, similarity)
+
 
 MODELS: dict[str, Callable[..., Recommender]] = {
     "rm2": RM2,

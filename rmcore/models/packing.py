@@ -52,8 +52,9 @@ def _as_codes(ratings: ndarray) -> tuple[float, ndarray]:
     return 1.0, np.zeros(0, np.uint8)
 
 
-def pack(matrix: sparse.csr_array, item_counts: ndarray) -> tuple[Packed, Cells]:
+def pack(matrix: sparse.csr_array) -> tuple[Packed, Cells]:
     users, items = matrix.shape
+    item_counts = np.bincount(matrix.indices, minlength=items)
     unit, codes = _as_codes(matrix.data)
     top_code = int(codes.max(initial=0))
     head = np.flatnonzero(item_counts >= max(HEAD_DENSITY * users, 2) if top_code else [])

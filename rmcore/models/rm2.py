@@ -1,7 +1,7 @@
 """The RM2 recommender (Valcarce et al. 2016, Eq. 1)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -42,8 +42,8 @@ class RM2(Recommender):
 
     smoother: Smoother = Additive(0.01)
     neighbours: int | Mapping[Any, Any] = 50
-    item_prior: ItemPrior = field(default_factory=PopularityPrior)
-    neighbour_prior: NeighbourPrior = field(default_factory=SimilarityPrior)
+    item_prior: ItemPrior = PopularityPrior(0)
+    neighbour_prior: NeighbourPrior = SimilarityPrior(0)
     similarity: Similarity = Cosine()
 
     _learnt_from = ("neighbours", "similarity")

@@ -1,4 +1,7 @@
-"""For each query, the users with whom it has the largest scaled dot product."""
+"""The largest entries in each row of a sparse product: for each query, the best documents.
+
+Documents are the packed rows. For neighbourhoods they are users, and a query is a profile.
+"""
 
 from typing import Any
 
@@ -10,78 +13,73 @@ from rmcore.models.kernels.head import add_rows
 from rmcore.models.kernels.top import offer_all, sort_best_first
 
 TILE = 8192
-"""All queries of a block meet this many users at a time, so that the head stays in the cache."""
+"""All queries of a block meet this many documents at a time, so the head stays in the cache."""
 
 
 @kernel
 def find_nearest(
-    packed: Any,
-    scale: ndarray,
-    starts: ndarray,
-    items: ndarray,
-    weights: ndarray,
-    selves: ndarray,
-    values: ndarray,
-    ids: ndarray,
+    packed: Any, scale: ndarray, queries: Any, barred: Any, values: ndarray, ids: ndarray
 ) -> None:
-    """Fill `values` and `ids`, best first, with the positive scale[v] * (query · ratings of v).
+    """Fill `values` and `ids`, best first, with the positive scale[d] * (query · document d).
 
-    The queries are CSR rows, and query q may not choose the user `selves[q]`.
+    `queries` are CSR rows, and so are the documents that are `barred` to each.
     """
-    users, unit, slot, head = len(scale), packed.unit, packed.slot, packed.by_item
-    column_starts, raters, ratings = (
+    (starts, items, weights), unit, slot, head = queries, packed.unit, packed.slot, packed.by_item
+    column_starts, holders, ratings = (
         packed.column_starts,
         packed.column_users,
         packed.column_ratings,
     )
-    tile = min(TILE, users)
-    dots, offered = np.zeros(tile), np.empty(tile)
-    met, sizes = np.empty(tile + 1, np.int32), np.zeros(len(selves))
+    tile = min(TILE, len(scale))
+    dots, offered, met = np.zeros(tile), np.empty(tile), np.empty(tile + 1, np.int32)
     part, sums = np.empty(tile, np.uint16), np.empty(tile, np.uint32)
-    terms = np.empty((len(items) + 3, 3), np.int32)
-    cursors = np.empty(len(items), np.int32)
+    terms, cursors = np.empty((len(items) + 3, 3), np.int32), np.empty(len(items), np.int32)
+    sizes = np.zeros(len(values))
     for at in range(len(items)):
         cursors[at] = column_starts[items[at]]
 
-    for first in range(0, users, tile):
-        width = min(tile, users - first)
-        for query in range(len(selves)):
+    for first in range(0, len(scale), tile):
+        width = min(tile, len(scale) - first)
+        for query in range(len(values)):
+            # `met` lists the documents that were reached, until a scan of all is cheaper.
             count = size = 0
             for at in range(starts[query], starts[query + 1]):
                 weight, row = weights[at], slot[items[at]]
-                code = weight / unit
-                if row >= 0 and code <= packed.top_code and code == int(code):
-                    terms[count, 0], terms[count, 1], terms[count, 2] = row, code, 0
-                    count += 1
-                elif row >= 0:
-                    for v in range(width):
-                        dots[v] += weight * unit * head[row, first + v]
-                        met[v] = first + v
-                    size = width
-                else:
+                if row < 0:
                     cursor, end = uint32(cursors[at]), uint32(column_starts[items[at] + 1])
-                    while cursor < end and raters[cursor] < first + width:
-                        place = uint32(raters[cursor] - first)
-                        met[uint32(size)] = raters[cursor]
-                        size += (dots[place] == 0) & (size < width)
+                    while cursor < end and holders[cursor] < first + width:
+                        place = uint32(holders[cursor] - first)
+                        if 8 * size < width:
+                            met[size] = holders[cursor]
+                            size += dots[place] == 0
                         dots[place] += weight * ratings[cursor]
                         cursor = uint32(cursor + 1)
                     cursors[at] = cursor
+                    continue
+                code, size = weight / unit, width
+                if code <= packed.top_code and code == int(code):
+                    terms[count, 0], terms[count, 1], terms[count, 2] = row, code, 0
+                    count += 1
+                else:
+                    codes = head[row, first:]
+                    for d in range(width):
+                        dots[d] += weight * unit * codes[d]
 
             if count:
                 add_rows(head, first, terms, count, packed.top_code, part, sums[:width])
-                size, scales = width, scale[first:]
-                for v in range(width):
-                    offered[v] = (dots[v] + unit * unit * sums[v]) * scales[v]
-                    dots[v], met[v] = 0, first + v
-                if first <= selves[query] < first + width:
-                    offered[selves[query] - first] = 0
-            else:
+                for d in range(width):
+                    dots[d] += unit * unit * sums[d]
+            for at in range(barred[0][query], barred[0][query + 1]):
+                if first <= barred[1][at] < first + width:
+                    dots[barred[1][at] - first] = 0
+            if 8 * size < width:
                 for at in range(size):
-                    v = met[at]
-                    offered[at] = dots[v - first] * scale[v] * (v != selves[query])
-                    dots[v - first] = 0
+                    offered[at], dots[met[at] - first] = dots[met[at] - first] * scale[met[at]], 0
+            else:
+                size, scales = width, scale[first:]
+                for d in range(width):
+                    offered[d], dots[d], met[d] = dots[d] * scales[d], 0, first + d
             kept = int(sizes[query])
             sizes[query] = offer_all(values[query], ids[query], kept, offered[:size], met, 1e-300)
-    for query in range(len(selves)):
+    for query in range(len(values)):
         sort_best_first(values[query], ids[query], int(sizes[query]))

@@ -99,26 +99,14 @@ def sort_best_first(values: ndarray, ids: ndarray, size: int) -> None:
 
 @kernel
 def best_of_rows(
-    scores: Any, profiles: Any, factor: ndarray, values: ndarray, ids: ndarray
+    scores: ndarray, profiles: Any, items: ndarray, values: ndarray, ids: ndarray
 ) -> None:
-    """Fill each row of `values` and `ids` with the best score * factor[item] outside the profile.
-
-    Both are CSR rows; scores without indices are dense. A factor of NaN rules an item out.
-    """
-    starts, indices, entries = scores
-    open_to_user, everything = factor.copy(), np.empty(len(factor), np.int32)
-    offered = np.empty(len(factor))
-    for item in range(len(factor)):
-        everything[item] = item
+    """Fill each row of `values` and `ids` with the best scores that are not NaN, and are outside
+    that row of the CSR `profiles`. An empty profile gets nothing."""
+    starts, own, _ = profiles
     for row in range(len(values)):
-        own, given = profiles[1][profiles[0][row] : profiles[0][row + 1]], entries[starts[row] :]
-        items = indices[starts[row] :] if len(indices) else everything
-        count = (starts[row + 1] - starts[row]) * (len(own) > 0)
-        for item in own:
-            open_to_user[item] = np.nan
-        for at in range(count):
-            offered[at] = given[at] * open_to_user[np.uint32(items[at])]
-        for item in own:
-            open_to_user[item] = factor[item]
-        size = offer_all(values[row], ids[row], np.int64(0), offered[:count], items, -np.inf)
-        sort_best_first(values[row], ids[row], size)
+        for at in range(starts[row], starts[row + 1]):
+            scores[row, own[at]] = np.nan
+        if starts[row] < starts[row + 1]:
+            size = offer_all(values[row], ids[row], np.int64(0), scores[row], items, -np.inf)
+            sort_best_first(values[row], ids[row], size)

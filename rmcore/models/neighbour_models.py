@@ -1,0 +1,136 @@
+"""Baselines on neighbourhoods of users or of items."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy import ndarray
+from scipy import sparse
+
+from rmcore.errors import require_count, require_number
+from rmcore.models.collection import Collection
+from rmcore.models.neighbours import Neighbourhoods, nearest_users
+from rmcore.models.packing import Packed, pack
+from rmcore.models.product import nearest
+from rmcore.models.rows import row_shares, with_entries
+from rmcore.models.scoring import DenseScorer, SparseScorer
+from rmcore.models.setting import decompose
+from rmcore.models.similarities import Cosine
+from rmcore.models.smoothers import Additive, Smoother
+
+
+def _rows_sum_to_one(matrix: sparse.csr_array) -> sparse.csr_array:
+    return with_entries(matrix, row_shares(matrix.indptr, matrix.data))
+
+
+@dataclass(eq=False)
+class _KNN(SparseScorer):
+    neighbours: int = 100
+    power: float = 1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_count("neighbours", self.neighbours)
+        require_number("power", self.power, 0, 16)
+
+
+class UserKNN(_KNN):
+    """Σ_v cosine(u, v) ** power * r(v, i), over the user's nearest users v (Ning et al. 2015)."""
+
+    _learnt_from = ("neighbours",)
+
+    def _learn(self, data: Collection) -> Neighbourhoods:
+        return nearest_users(data, self.neighbours, Cosine())
+
+    def _product(
+        self, profiles: sparse.csr_array, rows: ndarray
+    ) -> tuple[sparse.csr_array, Packed]:
+        near = self._learnt.of(profiles, rows)
+        return with_entries(near, near.data**self.power), self._data.transposed.packing[0]
+
+
+class ItemKNN(_KNN):
+    """Σ_j r(u, j) cosine(i, j) ** power, over the item's nearest items j (Ning et al. 2015)."""
+
+    _learnt_from = ("neighbours", "power")
+
+    def _learn(self, data: Collection) -> Packed:
+        near = nearest_users(data.transposed, self.neighbours, Cosine()).known
+        return pack(with_entries(near, near.data**self.power))[0]
+
+    def _product(
+        self, profiles: sparse.csr_array, rows: ndarray
+    ) -> tuple[sparse.csr_array, Packed]:
+        return profiles, self._learnt
+
+
+@dataclass(eq=False)
+class RP3beta(SparseScorer):
+    """The chance that a walk from the user through an item and another user ends at the item,
+    over its number of raters to the power beta (Paudel et al. 2016).
+
+    Steps go in proportion to the ratings, and each item keeps its `neighbours` likeliest ends.
+    """
+
+    neighbours: int = 200
+    beta: float = 0.6
+
+    _learnt_from = ("neighbours", "beta")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_count("neighbours", self.neighbours)
+        require_number("beta", self.beta, -4, 4)
+
+    def _learn(self, data: Collection) -> Packed:
+        to_users = _rows_sum_to_one(data.transposed.matrix)
+        # The step on from user v is r(v, i) over v's total, so the total can be divided out here.
+        via_users = with_entries(to_users, to_users.data / data.totals[to_users.indices])
+        discount = np.maximum(data.ratings.item_counts, 1.0) ** -self.beta
+        ratings, items = data.transposed.packing[0], np.arange(len(discount))
+        return pack(nearest(via_users, ratings, discount, items, self.neighbours).T.tocsr())[0]
+
+    def _product(
+        self, profiles: sparse.csr_array, rows: ndarray
+    ) -> tuple[sparse.csr_array, Packed]:
+        return _rows_sum_to_one(profiles), self._learnt
+
+
+@dataclass(eq=False)
+class RM1(DenseScorer):
+    """Σ_v p(i|v) Π_j p(j|v) over the user's neighbours (Parapar et al. 2013), scaled to sum to 1.
+
+    The product makes one neighbour outweigh the rest, unless the smoothing is heavy.
+    """
+
+    neighbours: int = 100
+    smoother: Smoother = Additive(100)
+
+    _learnt_from = ("neighbours",)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_count("neighbours", self.neighbours)
+
+    def _learn(self, data: Collection) -> Neighbourhoods:
+        return nearest_users(data, self.neighbours, Cosine())
+
+    def _fit(self, data: Collection, learnt: Any = None) -> Self:
+        _, self._b, self._q = decompose(self.smoother, data)
+        matrix, rows = data.matrix, data.ratings.rows
+        rated = self.smoother.probability(matrix.data, data.user(rows), data.item(matrix.indices))
+        unrated = self._b[rows] * self._q[matrix.indices]
+        self._s = with_entries(matrix, rated - unrated)
+        self._log_lift = with_entries(matrix, np.log(rated / unrated)).T.tocsr()
+        return super()._fit(data, learnt)
+
+    def _scores(self, profiles: sparse.csr_array, rows: ndarray) -> ndarray:
+        near, own = self._learnt.of(profiles, rows), with_entries(profiles, np.ones(profiles.nnz))
+        u, v = near.tocoo().coords
+        log_product = (own @ self._log_lift).toarray()[u, v] + own.sum(1)[u] * np.log(self._b[v])
+        largest = np.full(len(rows), -np.inf)
+        np.maximum.at(largest, u, log_product)
+        weights = _rows_sum_to_one(with_entries(near, np.exp(log_product - largest[u])))
+        scores = (weights @ self._s).toarray() + np.outer(weights @ self._b, self._q)
+        scores[np.isinf(largest)] = np.nan
+        return scores
