@@ -45,7 +45,7 @@ def map_blocks(
     work: Callable[[Any, int, int], Value], shared: Any, count: int, label: str, size: int = 256
 ) -> list[Value]:
     """`work(shared, start, stop)` for each block of `range(count)`, in order."""
-    size = max(min(size, count // 16), min(size, 64))  # Enough blocks to share out evenly.
+    size = max(min(size, count // 32), min(size, 64))  # Enough blocks to share out evenly.
     blocks = [(start, min(start + size, count)) for start in range(0, count, size)]
     if len(blocks) <= 1:
         return [work(shared, 0, count)]

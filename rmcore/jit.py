@@ -36,8 +36,12 @@ def summing_kernel(function: Callable[..., Any]) -> Any:
     return _compile(function, fastmath={"reassoc", "contract", "nsz"})
 
 
-@intrinsic
-def prefetch(typing: Any, array: Any, position: Any) -> Any:
+def inner_kernel(function: Callable[..., Any]) -> Any:
+    """A summing kernel that allocates nothing, and so need not count references to its arrays."""
+    return _compile(function, fastmath={"reassoc", "contract", "nsz"}, _nrt=False)
+
+
+def _prefetch(typing: Any, array: Any, position: Any) -> Any:
     """Start to load a flat array's element into the cache. Any position is safe."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -48,3 +52,6 @@ def prefetch(typing: Any, array: Any, position: Any) -> Any:
         builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])
 
     return numba.void(array, position), generate
+
+
+prefetch: Any = intrinsic(_prefetch)

@@ -52,6 +52,8 @@ def explain(
     import pandas as pd
 
     near, similarity, p_v = neighbourhood
+    by_id = np.argsort(near)
+    near, similarity, p_v = near[by_id], similarity[by_id], p_v[by_id]
     columns = np.append(profile.indices, column)
     given = data.matrix[near][:, columns].toarray()
     models = smoother.probability(given, data.user(near[:, None]), data.item(columns))

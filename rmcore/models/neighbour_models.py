@@ -12,7 +12,7 @@ from rmcore.models.collection import Collection
 from rmcore.models.neighbours import Neighbourhoods, nearest_users
 from rmcore.models.packing import Packed, pack
 from rmcore.models.product import nearest
-from rmcore.models.rows import row_shares, with_entries
+from rmcore.models.rows import reduce_rows, row_shares, with_entries
 from rmcore.models.scoring import DenseScorer, SparseScorer
 from rmcore.models.setting import decompose
 from rmcore.models.similarities import Cosine
@@ -128,9 +128,8 @@ class RM1(DenseScorer):
         near, own = self._learnt.of(profiles, rows), with_entries(profiles, np.ones(profiles.nnz))
         u, v = near.tocoo().coords
         log_product = (own @ self._log_lift).toarray()[u, v] + own.sum(1)[u] * np.log(self._b[v])
-        largest = np.full(len(rows), -np.inf)
-        np.maximum.at(largest, u, log_product)
+        largest = reduce_rows(np.maximum, near.indptr, log_product)
         weights = _rows_sum_to_one(with_entries(near, np.exp(log_product - largest[u])))
         scores = (weights @ self._s).toarray() + np.outer(weights @ self._b, self._q)
-        scores[np.isinf(largest)] = np.nan
+        scores[np.diff(near.indptr) == 0] = np.nan
         return scores

@@ -1,4 +1,4 @@
-"""Neighbourhoods: CSR rows of similarities, the nearest first."""
+"""Neighbourhoods: CSR rows of similarities."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -53,6 +53,6 @@ def supplied(ratings: Ratings, neighbourhoods: Mapping[Any, Any]) -> Neighbourho
             raise InputError(f"The similarities to user {user!r} must be positive numbers.")
         if row in others or not ratings.user_counts[found].all():
             raise InputError(f"The neighbours of {user!r} must be other users, who have ratings.")
-        order = np.lexsort((found, -similarity))
+        order = np.argsort(found)
         rows[row] = (np.array([len(found)]), found[order], similarity[order])
     return Neighbourhoods(stacked(rows, len(ratings.users)))

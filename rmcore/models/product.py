@@ -14,33 +14,27 @@ from rmcore.models.rows import block_of, empty_lists, require_room, stacked, unp
 
 
 def best_products(
-    queries: sparse.csr_array,
-    documents: Packed,
-    scale: ndarray,
-    barred: sparse.csr_array,
-    n: int,
-    label: str,
+    queries: sparse.csr_array, documents: Packed, scale: ndarray, barred: sparse.csr_array, n: int
 ) -> sparse.csr_array:
-    """For each query, the `n` documents with the largest positive scale * (query · document),
-    leaving out those that its row of `barred` names."""
-    n = min(n, len(scale))
-    require_room(queries.shape[0], n, label.lower())
-    shared = (documents, scale, queries, barred, n)
-    return stacked(map_blocks(_best_block, shared, queries.shape[0], label), len(scale))
+    """For each query, the `n` documents with the largest positive scale * (query · document), best
+    first, leaving out those that its row of `barred` names."""
+    shared = (documents, scale, queries, barred, n, True)
+    return stacked(map_blocks(_best_block, shared, queries.shape[0], "Lists"), len(scale))
 
 
 def nearest(
     queries: sparse.csr_array, documents: Packed, scale: ndarray, selves: ndarray, k: int
 ) -> sparse.csr_array:
-    """The same, where each query is itself a document, or -1, and may not choose itself."""
+    """The same in no special order, where each query is a document, or -1, and is barred itself."""
+    k = min(k, len(scale))
+    require_room(len(selves), k, "neighbours")
     barred = compact_csr(np.ones(len(selves)), selves, np.arange(len(selves) + 1), len(scale))
-    return best_products(queries, documents, scale, barred, k, "Neighbours")
+    shared = (documents, scale, queries, barred, k, False)
+    return stacked(map_blocks(_best_block, shared, len(selves), "Neighbours"), len(scale))
 
 
 def _best_block(shared: Any, start: int, stop: int) -> tuple[ndarray, ...]:
-    documents, scale, queries, barred, n = shared
-    lists = empty_lists(stop - start, n)
-    find_nearest(
-        documents, scale, block_of(queries, start, stop), block_of(barred, start, stop), *lists
-    )
+    documents, scale, queries, barred, n, ordered = shared
+    rows, lists = (block_of(queries, start, stop), block_of(barred, start, stop)), empty_lists(stop - start, n)
+    find_nearest(documents, scale, *rows, ordered, *lists)
     return unpadded(*lists)

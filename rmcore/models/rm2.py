@@ -17,7 +17,7 @@ from rmcore.models.explanation import Explanation, explain
 from rmcore.models.kernels.search import search
 from rmcore.models.neighbours import Neighbourhoods, nearest_users, supplied
 from rmcore.models.priors import ItemPrior, NeighbourPrior, PopularityPrior, SimilarityPrior
-from rmcore.models.rows import block_of, empty_lists, row_shares, stacked, unpadded
+from rmcore.models.rows import block_of, empty_lists, reduce_rows, row_shares, stacked, unpadded
 from rmcore.models.setting import evaluate_setting, prepare_candidates
 from rmcore.models.similarities import Cosine, Similarity
 from rmcore.models.smoothers import Additive, Smoother
@@ -62,7 +62,8 @@ class RM2(Recommender):
         ratings = self._fitted.ratings
         (row,) = ids.require(ratings.user_index, [user], "user")
         _, near, similarity = block_of(self._learnt.known, row, row + 1)
-        return dict(zip(ratings.users[near].tolist(), similarity.tolist(), strict=True))
+        order = np.lexsort((near, -(similarity / similarity.max(initial=0)).round(12)))
+        return dict(zip(ratings.users[near[order]].tolist(), similarity[order].tolist(), strict=True))
 
     def explain(self, user: Any, item: Any) -> Explanation:
         """Which neighbours and which of the user's items account for an item's score.
@@ -124,7 +125,8 @@ class RM2(Recommender):
 
 def _chances(prior: NeighbourPrior, starts: ndarray, similarity: ndarray) -> ndarray:
     """p(v) for each entry of some neighbourhoods."""
-    relative = similarity / similarity[np.repeat(starts[:-1], np.diff(starts))]
+    nearest = reduce_rows(np.maximum, starts, similarity)
+    relative = similarity / np.repeat(nearest, np.diff(starts))
     with np.errstate(invalid="ignore"):
         chances = row_shares(starts, np.broadcast_to(prior.weight(relative), relative.shape))
     if not (chances >= 0).all():

@@ -37,10 +37,15 @@ def with_entries(matrix: sparse.csr_array, values: ndarray) -> sparse.csr_array:
     return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
+def reduce_rows(operation: np.ufunc, starts: ndarray, values: ndarray) -> ndarray:
+    """Each row's sum or maximum, and 0 for an empty row."""
+    results, filled = np.zeros(len(starts) - 1), starts[1:] > starts[:-1]
+    results[filled] = operation.reduceat(values, starts[:-1][filled])
+    return results
+
+
 def row_sums(starts: ndarray, values: ndarray) -> ndarray:
-    sums, filled = np.zeros(len(starts) - 1), np.diff(starts) > 0
-    sums[filled] = np.add.reduceat(values, starts[:-1][filled])
-    return sums
+    return reduce_rows(np.add, starts, values)
 
 
 def row_shares(starts: ndarray, values: ndarray) -> ndarray:
@@ -55,6 +60,8 @@ def empty_lists(count: int, length: int) -> tuple[ndarray, ndarray]:
 
 def unpadded(values: ndarray, found: ndarray) -> tuple[ndarray, ndarray, ndarray]:
     filled = found >= 0
+    if filled.all():
+        return np.full(len(found), found.shape[1]), found.ravel(), values.ravel()
     return filled.sum(axis=1), found[filled], values[filled]
 
 

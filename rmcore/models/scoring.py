@@ -50,7 +50,7 @@ class SparseScorer(Scorer):
         self, profiles: sparse.csr_array, rows: ndarray, n: int, allowed: ndarray | None
     ) -> sparse.csr_array:
         factors = self._item_factors(allowed)
-        return best_products(*self._product(profiles, rows), factors, profiles, n, "Lists")
+        return best_products(*self._product(profiles, rows), factors, profiles, n)
 
 
 class DenseScorer(Scorer):

@@ -17,8 +17,7 @@ class Setting(NamedTuple):
     s: ndarray
     b: ndarray
     q: ndarray
-    slope: ndarray  # In the head, s <= max(slope[v] * code - offset[v], 0).
-    offset: ndarray
+    slope: ndarray  # In the head, s <= slope[v] * code.
     log_prior: ndarray
     top_log_prior: float
 
@@ -56,21 +55,15 @@ def decompose(smoother: Smoother, data: Collection) -> tuple[ndarray, ndarray, n
     )
 
 
-def _line_above(s: ndarray) -> tuple[ndarray, ndarray]:
-    """For each row of s by code, a line that lies above it and is tight at the top codes."""
-    top = s.shape[1] - 1
-    offset = np.maximum(top * (s[:, top] - s[:, top - 1]) - s[:, top], 0)
-    return ((s[:, 1:] + offset[:, None]) / np.arange(1, top + 1)).max(axis=1), offset
-
-
 def evaluate_setting(smoother: Smoother, prior: ItemPrior, data: Collection) -> Setting:
     s, b, q = decompose(smoother, data)
-    line = _line_above(s.reshape(len(b), -1)) if data.packing[0].top_code else (b, b)
+    codes = np.arange(1, data.packing[0].top_code + 1)
+    slope = (s.reshape(len(b), -1)[:, 1:] / codes).max(axis=1) if len(codes) else b
     weight = np.broadcast_to(prior.weight(data.item()), q.shape)
     if not (np.isfinite(weight) & (weight > 0)).all():
         raise InputError(f"{prior!r} must give every item a positive weight.")
     log_prior = np.log(weight / weight.sum())
-    return Setting(s, b, q, *line, log_prior, float(log_prior.max()))
+    return Setting(s, b, q, slope, log_prior, float(log_prior.max()))
 
 
 def prepare_candidates(setting: Setting, data: Collection, allowed: Any = True) -> tuple[Any, ...]:

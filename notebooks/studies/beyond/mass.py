@@ -6,7 +6,7 @@ import rmcore as rm
 from rmcore.experiments.comparison import per_user
 from studies.beyond.arena import MEASURES, PAPER, Arena, mean_of
 
-TOWARDS_NONE = {
+TOWARDS_NONE: dict[type[rm.Smoother], tuple[float, ...]] = {
     rm.Additive: (0.00001, 0.0001, 0.003, 0.03, 0.3),
     rm.AbsoluteDiscounting: (0.001, 0.01, 0.03),
     rm.JelinekMercer: (0.0001, 0.001, 0.01, 0.03),

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy import ndarray, uint32
 
-from rmcore.jit import kernel, summing_kernel
+from rmcore.jit import inner_kernel, kernel, summing_kernel
 from rmcore.models.kernels.head import LARGEST_TERM, add_rows
 
 LANES = 16
 """Rows over the user's items are padded with zeros to a multiple of this, to suit vector code."""
 
 
-@summing_kernel
+@inner_kernel
 def sum_of_logs(y: ndarray, n: int) -> float:
     """Σ log y[:n], for y of at most 1, with one logarithm for many factors."""
     total = 0.0
@@ -33,35 +33,44 @@ def sum_of_logs(y: ndarray, n: int) -> float:
     return total
 
 
+@inner_kernel
+def mix(w: ndarray, rows: ndarray, shares: ndarray, count: int, y: ndarray) -> None:
+    """y += Σ share * w[row], over the first `count`. Three more places in each are scratch."""
+    for at in range(count, count + 3):
+        rows[at], shares[at] = 0, 0
+    for at in range(0, count, 4):
+        a, b, c, d = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
+        s_a, s_b, s_c, s_d = shares[at], shares[at + 1], shares[at + 2], shares[at + 3]
+        for j in range(len(y)):
+            y[j] += s_a * w[a, j] + s_b * w[b, j] + s_c * w[c, j] + s_d * w[d, j]
+
+
 @summing_kernel
 def jensen(
-    setting: Any, own: ndarray, near: ndarray, p: ndarray, w: ndarray
+    w: ndarray, own_q: ndarray, n: int, b: ndarray, p: ndarray, rows: ndarray, shares: ndarray
 ) -> tuple[float, ndarray, ndarray]:
-    """Complete w from s to p(j|v). Returns Σ log c_j, g, and y_j(i) / q_i for an item i that no
-    neighbour rated."""
-    (k, width), n = w.shape, len(own)
-    own_q, c, background, g = np.zeros(width), np.zeros(width), np.zeros(width), np.empty(k)
-    for j in range(n):
-        own_q[j] = setting.q[own[j]]
+    """Σ log c_j, g and c, where p(j|v) = w[v, j] + b[v] * own_q[j].
+
+    c_j is y_j(i) / q_i for an item i that no neighbour rated, which the exact scores need anyway.
+    """
+    (k, width), weight = w.shape, 0.0
+    c, inverse, g = np.empty(width), np.zeros(width), np.empty(k)
     for a in range(k):
-        b, mass = setting.b[near[a]], 0.0
-        for j in range(width):
-            w[a, j] += b * own_q[j]
-            mass += w[a, j]
-        # These c_j make the bound tight for an item that is rated as the user's own items are.
-        like_own, like_none = p[a] * mass, p[a] * b
-        for j in range(width):
-            c[j] += like_own * w[a, j]
-            background[j] += like_none * w[a, j]
-    constant = sum_of_logs(c, n)
+        rows[a], shares[a] = a, p[a] * b[a]
+        weight += shares[a] * b[a]
+    for j in range(width):
+        c[j] = weight * own_q[j]
+    mix(w, rows, shares, k, c)
+    background = 0.0
     for j in range(n):
-        c[j] = 1 / c[j]
+        inverse[j] = 1 / c[j]
+        background += own_q[j] * inverse[j]
     for a in range(k):
-        total = 0.0
+        total = b[a] * background
         for j in range(width):
-            total += w[a, j] * c[j]
+            total += w[a, j] * inverse[j]
         g[a] = p[a] * total
-    return constant, g, background
+    return sum_of_logs(c, n), g, c
 
 
 @kernel
@@ -87,25 +96,18 @@ def bound_keys(
     bound is Σ log c_j + the largest log prior + n log(key / n)."""
     k, dense, root = len(near), len(packed.head_items), 1 / len(own)
     keys, g_b, steepest = np.empty(dense + len(met)), 0.0, 1e-300
-    slope, offset, (of_head, of_all), (_, links, linked_s) = (
-        setting.slope,
-        setting.offset,
-        traits,
-        tail,
-    )
+    slope, (of_head, of_all), (_, links, linked_s) = setting.slope, traits, tail
     for a in range(k):
         g_b += g[a] * setting.b[near[a]]
         steepest = max(steepest, g[a] * slope[near[a]])
 
-    if dense:  # Σ_v g_v s_vi, in whole steps that are rounded to the safe side.
+    if dense:  # Σ_v g_v s_vi, in whole steps that are rounded up.
         step = steepest / (min(LARGEST_TERM // 2, (1 << 32) // k) // packed.top_code - 1)
-        terms, sums = np.empty((k + 3, 3), np.int32), np.empty(dense, uint32)
+        terms, sums = np.empty((k + 7, 2), np.int32), np.empty(dense, uint32)
         for a in range(k):
-            v, steps = near[a], g[a] / step
-            terms[a, 0], terms[a, 1], terms[a, 2] = v, np.ceil(steps * slope[v]), steps * offset[v]
-        add_rows(
-            packed.by_user, np.int64(0), terms, k, packed.top_code, np.empty(dense, np.uint16), sums
-        )
+            terms[a, 0], terms[a, 1] = near[a], np.ceil(g[a] * slope[near[a]] / step)
+        part = np.empty(dense, np.uint16)
+        add_rows(packed.by_user, np.int64(0), terms, k, packed.top_code, part, sums)
         for at in range(dense):
             keys[at] = _key(
                 step * sums[at], g_b, of_head[0, at], of_head[1, at], of_head[2, at] * root

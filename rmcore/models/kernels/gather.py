@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray, uint32
 
-from rmcore.jit import kernel, prefetch
+from rmcore.jit import inner_kernel, kernel, prefetch
 
 
 @kernel
@@ -36,26 +36,30 @@ def link_tail(
     return links, linked_s, met[:size]
 
 
+@inner_kernel
+def _look_up(head: ndarray, levels: int, s: ndarray, near: ndarray, slots: ndarray, w: ndarray) -> None:
+    for a in range(len(near)):
+        ahead = head[near[min(a + 2, len(near) - 1)]]
+        for at in range(0, len(ahead), 64):  # The bound reads the whole row, too.
+            prefetch(ahead, at)
+        codes, by_code, row = head[near[a]], s[near[a] * levels :], w[a]
+        for j in range(len(slots)):
+            row[j] = by_code[codes[slots[j]]]
+        for j in range(uint32(len(slots)), uint32(len(row))):
+            row[j] = 0
+
+
 @kernel
 def gather_own(packed: Any, s: ndarray, near: ndarray, own: ndarray, tail: Any, w: ndarray) -> None:
     """w[a, j] = s of neighbour a for own[j], and 0 past them. Puts own's head items first."""
-    slot, head, (last, links, linked_s) = packed.slot, packed.by_user, tail
+    slot, (last, links, linked_s) = packed.slot, tail
     slots, dense = np.empty(len(own), uint32), 0
     for j in range(len(own)):
         if slot[own[j]] >= 0:
             slots[dense] = slot[own[j]]
             own[dense], own[j] = own[j], own[dense]
             dense += 1
-    width, flat = head.shape[1], head.reshape(-1)
-    for a in range(len(near)):
-        ahead = near[min(a + 2, len(near) - 1)] * width
-        for at in range(ahead, ahead + width, 64):
-            prefetch(flat, at)
-        codes, by_code = flat[near[a] * width :], s[near[a] * (packed.top_code + 1) * (dense > 0) :]
-        for j in range(dense):
-            w[a, j] = by_code[codes[slots[j]]]
-        for j in range(uint32(dense), uint32(w.shape[1])):
-            w[a, j] = 0
+    _look_up(packed.by_user, packed.top_code + 1, s, near, slots[:dense], w)
     for j in range(dense, len(own)):
         link = last[own[j]]
         while link:
@@ -63,7 +67,7 @@ def gather_own(packed: Any, s: ndarray, near: ndarray, own: ndarray, tail: Any, 
             link = links[link, 0]
 
 
-@kernel
+@inner_kernel
 def gather_raters(
     packed: Any,
     s: ndarray,

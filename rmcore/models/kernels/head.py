@@ -1,12 +1,14 @@
 """The ratings of the most popular items, as dense bytes that vector instructions can add up."""
 
+from typing import Any
+
 import numpy as np
 from numpy import ndarray, uint16, uint32
 
-from rmcore.jit import kernel
+from rmcore.jit import inner_kernel, kernel
 
-LARGEST_TERM = 65535 // 4
-"""Four rows are added at a time in 16 bits, so no weight times a code may exceed this."""
+LARGEST_TERM = 65535 // 8
+"""Eight rows are added at a time in 16 bits, so no weight times a code may exceed this."""
 
 
 @kernel
@@ -33,49 +35,45 @@ def separate(
         tail_starts[user + 1] = size
 
 
-@kernel
-def add_rows(
-    head: ndarray,
-    first: int,
-    terms: ndarray,
-    count: int,
-    top_code: int,
-    part: ndarray,
-    sums: ndarray,
-) -> None:
-    """sums[c] = Σ max(weight * head[row, first + c] - offset, 0), exactly.
+@inner_kernel
+def _four_terms(terms: ndarray, at: int) -> Any:
+    a, b, c, d = terms[at], terms[at + 1], terms[at + 2], terms[at + 3]
+    rows = (uint32(a[0]), uint32(b[0]), uint32(c[0]), uint32(d[0]))
+    return rows, (uint16(a[1]), uint16(b[1]), uint16(c[1]), uint16(d[1]))
 
-    The first `count` rows of `terms` hold (row, weight, offset); three more are scratch.
+
+@inner_kernel
+def _weighted(head: ndarray, four: Any, i: int) -> int:
+    r, w = four
+    return w[0] * head[r[0], i] + w[1] * head[r[1], i] + w[2] * head[r[2], i] + w[3] * head[r[3], i]
+
+
+@inner_kernel
+def add_rows(
+    head: ndarray, first: int, terms: ndarray, count: int, top_code: int, part: ndarray, sums: ndarray
+) -> None:
+    """sums[c] = Σ weight * head[row, first + c], exactly.
+
+    The first `count` rows of `terms` hold (row, weight); seven more are scratch. Sums build up in
+    `part`, whose 16 bits make vector code twice as wide, and move on before they can overflow.
     """
-    width, left = len(sums), np.uint64(first)
-    for c in range(width):
+    for c in range(len(sums)):
         sums[c] = part[c] = 0
-    for at in range(count, count + 3):
+    for at in range(count, count + 7):
         terms[at, 0] = terms[at, 1] = 0
     used = 0
-    for at in range(0, count + 4, 4):
-        needed = 1 << 16
-        if at < count:
-            needed = (
-                terms[at, 1] + terms[at + 1, 1] + terms[at + 2, 1] + terms[at + 3, 1]
-            ) * top_code
+    for at in range(0, count, 8):
+        needed = 0
+        for term in range(at, at + 8):
+            needed += top_code * terms[term, 1]
         if used + needed >= 1 << 16:
-            for c in range(width):
-                sums[c] += part[c]
-                part[c] = 0
+            for c in range(len(sums)):
+                sums[c], part[c] = sums[c] + part[c], 0
             used = 0
-        if at >= count:
-            break
         used += needed
-        r0, w0, d0 = uint32(terms[at, 0]), uint16(terms[at, 1]), uint16(terms[at, 2])
-        r1, w1, d1 = uint32(terms[at + 1, 0]), uint16(terms[at + 1, 1]), uint16(terms[at + 1, 2])
-        r2, w2, d2 = uint32(terms[at + 2, 0]), uint16(terms[at + 2, 1]), uint16(terms[at + 2, 2])
-        r3, w3, d3 = uint32(terms[at + 3, 0]), uint16(terms[at + 3, 1]), uint16(terms[at + 3, 2])
-        for c in range(width):
-            column = left + np.uint64(c)
-            part[c] += (
-                (max(uint16(w0 * head[r0, column]), d0) - d0)
-                + (max(uint16(w1 * head[r1, column]), d1) - d1)
-                + (max(uint16(w2 * head[r2, column]), d2) - d2)
-                + (max(uint16(w3 * head[r3, column]), d3) - d3)
-            )
+        some, others = _four_terms(terms, at), _four_terms(terms, at + 4)
+        for c in range(len(sums)):
+            column = np.uint64(first) + np.uint64(c)
+            part[c] += _weighted(head, some, column) + _weighted(head, others, column)
+    for c in range(len(sums)):
+        sums[c] += part[c]

@@ -18,11 +18,12 @@ TILE = 8192
 
 @kernel
 def find_nearest(
-    packed: Any, scale: ndarray, queries: Any, barred: Any, values: ndarray, ids: ndarray
+    packed: Any, scale: ndarray, queries: Any, barred: Any, ordered: bool, values: ndarray, ids: ndarray
 ) -> None:
-    """Fill `values` and `ids`, best first, with the positive scale[d] * (query · document d).
+    """Fill `values` and `ids` with the largest positive scale[d] * (query · document d).
 
-    `queries` are CSR rows, and so are the documents that are `barred` to each.
+    `queries` are CSR rows, and so are the documents that are `barred` to each. With
+    `ordered`, the best come first.
     """
     (starts, items, weights), unit, slot, head = queries, packed.unit, packed.slot, packed.by_item
     column_starts, holders, ratings = (
@@ -33,7 +34,7 @@ def find_nearest(
     tile = min(TILE, len(scale))
     dots, offered, met = np.zeros(tile), np.empty(tile), np.empty(tile + 1, np.int32)
     part, sums = np.empty(tile, np.uint16), np.empty(tile, np.uint32)
-    terms, cursors = np.empty((len(items) + 3, 3), np.int32), np.empty(len(items), np.int32)
+    terms, cursors = np.empty((len(items) + 7, 2), np.int32), np.empty(len(items), np.int32)
     sizes = np.zeros(len(values))
     for at in range(len(items)):
         cursors[at] = column_starts[items[at]]
@@ -58,7 +59,7 @@ def find_nearest(
                     continue
                 code, size = weight / unit, width
                 if code <= packed.top_code and code == int(code):
-                    terms[count, 0], terms[count, 1], terms[count, 2] = row, code, 0
+                    terms[count, 0], terms[count, 1] = row, code
                     count += 1
                 else:
                     codes = head[row, first:]
@@ -67,19 +68,18 @@ def find_nearest(
 
             if count:
                 add_rows(head, first, terms, count, packed.top_code, part, sums[:width])
-                for d in range(width):
-                    dots[d] += unit * unit * sums[d]
             for at in range(barred[0][query], barred[0][query + 1]):
                 if first <= barred[1][at] < first + width:
-                    dots[barred[1][at] - first] = 0
+                    dots[barred[1][at] - first] = sums[barred[1][at] - first] = 0
             if 8 * size < width:
                 for at in range(size):
                     offered[at], dots[met[at] - first] = dots[met[at] - first] * scale[met[at]], 0
             else:
-                size, scales = width, scale[first:]
+                size, scales, per_code = width, scale[first:], unit * unit * (count > 0)
                 for d in range(width):
-                    offered[d], dots[d], met[d] = dots[d] * scales[d], 0, first + d
+                    offered[d] = (dots[d] + per_code * sums[d]) * scales[d]
+                    dots[d], met[d] = 0, first + d
             kept = int(sizes[query])
             sizes[query] = offer_all(values[query], ids[query], kept, offered[:size], met, 1e-300)
-    for query in range(len(values)):
+    for query in range(len(values) if ordered else 0):
         sort_best_first(values[query], ids[query], int(sizes[query]))

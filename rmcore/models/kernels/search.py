@@ -7,34 +7,12 @@ import numpy as np
 from numpy import ndarray, uint32
 
 from rmcore.jit import kernel, summing_kernel
-from rmcore.models.kernels.bound import LANES, bound_keys, jensen, sum_of_logs
+from rmcore.models.kernels.bound import LANES, bound_keys, jensen, mix, sum_of_logs
 from rmcore.models.kernels.gather import gather_own, gather_raters, link_tail
 from rmcore.models.kernels.top import beats, offer, offer_all, sort_best_first
 
 SLACK = 1e-9
 """The search goes on this far, relatively, past the point where exact arithmetic could stop."""
-
-
-@summing_kernel
-def _exact(
-    w: ndarray,
-    rows: ndarray,
-    shares: ndarray,
-    count: int,
-    q: float,
-    background: ndarray,
-    y: ndarray,
-) -> None:
-    """y_j for one item, from its q and the p(v) s_vi of the `count` neighbours who rated it."""
-    for j in range(len(y)):
-        y[j] = q * background[j]
-    for at in range(count, count + 3):
-        rows[at], shares[at] = 0, 0
-    for at in range(0, count, 4):
-        a, b, c, d = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
-        s_a, s_b, s_c, s_d = shares[at], shares[at + 1], shares[at + 2], shares[at + 3]
-        for j in range(len(y)):
-            y[j] += s_a * w[a, j] + s_b * w[b, j] + s_c * w[c, j] + s_d * w[d, j]
 
 
 @kernel
@@ -65,7 +43,7 @@ def _offer_unmet(
     return size
 
 
-@kernel
+@summing_kernel
 def search(
     packed: Any,
     setting: Any,
@@ -93,11 +71,16 @@ def search(
         links, linked_s, met = link_tail(packed, s, near, last)
         tail, w = (last, links, linked_s), np.empty((len(near), (n + LANES - 1) // LANES * LANES))
         gather_own(packed, s, near, own, tail, w)
-        constant, g, background = jensen(setting, own, near, p, w)
+        rows, shares = np.empty(len(near) + 4, uint32), np.empty(len(near) + 4)
+        own_q, b = np.zeros(w.shape[1]), np.empty(len(near))
+        for j in range(n):
+            own_q[j] = setting.q[own[j]]
+        for a in range(len(near)):
+            b[a] = setting.b[near[a]]
+        constant, g, c = jensen(w, own_q, n, b, p, rows, shares)
         keys = bound_keys(packed, setting, traits, own, near, g, tail, met, reach)
 
         best, best_ids, y = values[user], ids[user], np.empty(w.shape[1])
-        rows, shares = np.empty(len(near) + 4, uint32), np.empty(len(near) + 4)
         size, cutoff, batch = np.int64(0), 0.0, len(best) + 8
         while batch:
             queue, queued = np.empty(batch), np.empty(batch, np.int32)
@@ -111,7 +94,12 @@ def search(
                 place, keys[queued[at]] = queued[at], np.nan
                 item = np.int64(packed.head_items[place] if place < dense else met[place - dense])
                 raters = gather_raters(packed, s, near, p, item, tail, rows, shares)
-                _exact(w, rows, shares, raters, setting.q[item], background, y)
+                q, weight = setting.q[item], 0.0
+                for a in range(raters):
+                    weight += shares[a] * b[rows[a]]
+                for j in range(len(y)):
+                    y[j] = q * c[j] + weight * own_q[j]
+                mix(w, rows, shares, raters, y)
                 score = sum_of_logs(y, n) + (1 - n) * setting.log_prior[item]
                 size = offer(best, best_ids, size, score, item)
                 scored[user] += 1
@@ -122,7 +110,7 @@ def search(
 
         for item in own:
             last[item] = 1
-        size = _offer_unmet(tree, sum_of_logs(background, n), n, last, best, best_ids, size)
+        size = _offer_unmet(tree, constant, n, last, best, best_ids, size)
         sort_best_first(best, best_ids, size)
         for item in own:
             last[item] = 0

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from rmcore.jit import kernel
+from rmcore.jit import inner_kernel, kernel
 
 TIE = 1e-12
 """Values this close, relatively, differ only by rounding. The lower id then goes first."""
@@ -22,7 +22,7 @@ def beats(value: float, id: int, other_value: float, other_id: int) -> bool:
     return id < other_id
 
 
-@kernel
+@inner_kernel
 def _replace_root(values: ndarray, ids: ndarray, size: int, value: float, id: int) -> None:
     at = 0
     while 2 * at + 1 < size:
@@ -36,7 +36,7 @@ def _replace_root(values: ndarray, ids: ndarray, size: int, value: float, id: in
     values[at], ids[at] = value, id
 
 
-@kernel
+@inner_kernel
 def offer(values: ndarray, ids: ndarray, size: int, value: float, id: int) -> int:
     """Keep `value` if it is among the best. Returns the new size."""
     if size == len(values):
@@ -54,42 +54,48 @@ def offer(values: ndarray, ids: ndarray, size: int, value: float, id: int) -> in
     return size + 1
 
 
-@kernel
-def _floor_of_best(offered: ndarray, wanted: int, low: float) -> float:
-    """A value that `wanted` of those offered reach, and not many more. Counting is far cheaper
-    than passing hopeless values through the heap."""
-    high = 0.0
-    for at in range(0, len(offered), 1 + len(offered) // 64):
-        high = max(high, 2 * offered[at])
-    for _ in range(10):
-        middle, count = (max(low, 0.0) + high) / 2, 0
-        for at in range(len(offered)):
-            count += offered[at] >= middle
-        if count < wanted:
-            high = middle
-        else:
-            low = max(low, middle * (1 - 2 * TIE))
-            if count <= 1.1 * wanted + 4:
-                break
-    return low
+@inner_kernel
+def _floor_of_best(maxima: ndarray, wanted: int) -> float:
+    """A value that `wanted` of the maxima reach, and few more; -inf if that is not positive."""
+    low = high = 0.0
+    for group in range(len(maxima)):
+        high += maxima[group] / wanted if maxima[group] > 0 else 0
+    for _ in range(12):
+        middle, count = (low + high) / 2, 0
+        for group in range(len(maxima)):
+            count += maxima[group] > middle
+        low, high = (low, middle) if count < wanted else (middle, high)
+    return low * (1 - 2 * TIE) if low else -np.inf
 
 
 @kernel
 def offer_all(
     values: ndarray, ids: ndarray, size: int, offered: ndarray, their_ids: ndarray, floor: float
 ) -> int:
-    """Offer each value that reaches `floor`. Returns the new size."""
-    if size < len(values) < len(offered) // 4:
-        floor = _floor_of_best(offered, len(values), floor)
-    for at in range(len(offered)):
-        if offered[at] >= floor:
-            size = offer(values, ids, size, offered[at], np.int64(their_ids[at]))
-            if size == len(values):
-                floor = max(floor, values[0] - 2 * TIE * abs(values[0]))
+    """Offer each value that reaches `floor`, and no NaN. Returns the new size.
+
+    The values are dealt into groups, whose maxima rule most of them out in vector code.
+    """
+    groups = min(max(4 * len(values), 128), len(offered))
+    maxima = np.full(groups, -np.inf)
+    for first in range(0, len(offered), max(groups, 1)):
+        for group in range(min(groups, len(offered) - first)):
+            value = offered[np.uint64(first) + np.uint64(group)]
+            maxima[group] = value if value > maxima[group] else maxima[group]
+    floor = max(floor, _floor_of_best(maxima, len(values)))
+    for group in range(groups):
+        if size == len(values):
+            floor = max(floor, values[0] - 2 * TIE * abs(values[0]))
+        if maxima[group] >= floor:
+            at = np.uint32(group)
+            while at < len(offered):
+                if offered[at] >= floor:
+                    size = offer(values, ids, size, offered[at], np.int64(their_ids[at]))
+                at = np.uint32(at + groups)
     return size
 
 
-@kernel
+@inner_kernel
 def sort_best_first(values: ndarray, ids: ndarray, size: int) -> None:
     for last in range(size - 1, 0, -1):
         value, id = values[last], np.int64(ids[last])
