@@ -6,14 +6,18 @@ import numpy as np
 import similaripy
 from implicit.nearest_neighbours import CosineRecommender
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 import rmcore as rm
+from rmcore.blocks import map_blocks
 from rmcore.models.collection import Collection
 from rmcore.models.neighbours import nearest_users
+from rmcore.models.rows import block_of
 
 
 def single_precision(ratings: rm.Ratings) -> sparse.csr_matrix:
-    return sparse.csr_matrix(ratings.matrix, dtype=np.float32)
+    """Without the items that nobody rated, on which similaripy can fail."""
+    return sparse.csr_matrix(ratings.matrix[:, ratings.item_counts > 0], dtype=np.float32)
 
 
 def implicit_item_knn(matrix: sparse.csr_matrix, k: int, n: int) -> object:
@@ -38,6 +42,11 @@ def similaripy_item_knn(matrix: sparse.csr_matrix, k: int, n: int) -> object:
     return similaripy.dot_product(matrix, near.T, k=n, filter_cols=matrix, verbose=False)
 
 
+def similaripy_rp3beta(matrix: sparse.csr_matrix, k: int, beta: float, n: int) -> object:
+    steps = similaripy.rp3beta(matrix.T.tocsr(), alpha=1, beta=beta, k=k, verbose=False)
+    return similaripy.dot_product(matrix, steps, k=n, filter_cols=matrix, verbose=False)
+
+
 class BlasRM2:
     """RM2 the plain way: one BLAS product and `np.log` for each user, over all items."""
 
@@ -51,14 +60,18 @@ class BlasRM2:
     def recommend(self, smoother: rm.Smoother, n: int) -> list[np.ndarray]:
         users = np.arange(len(self.dense))
         models = smoother.probability(self.dense, self.data.user(users[:, None]), self.data.item())
-        lists = []
-        for u in users:
-            own = np.flatnonzero(self.dense[u])
-            near = models[self.near.indices[self.near.indptr[u] : self.near.indptr[u + 1]]]
+        # A user to a core is faster than BLAS's own threads, which leave the logarithms serial.
+        with threadpool_limits(1):
+            return map_blocks(self._block, (models, n), len(users), "Lists")
+
+    def _block(self, shared: tuple[np.ndarray, int], start: int, stop: int) -> np.ndarray:
+        (models, n), lists = shared, []
+        for u in range(start, stop):
+            own, near = np.flatnonzero(self.dense[u]), models[block_of(self.near, u, u + 1)[1]]
             sums = near[:, own].T @ near
             with np.errstate(divide="ignore"):
                 scores = np.log(sums, out=sums).sum(axis=0)
             scores[own] = -np.inf
             best = np.argpartition(-scores, min(n, len(scores) - 1))[:n]
             lists.append(best[np.argsort(-scores[best])])
-        return lists
+        return np.concatenate(lists)

@@ -1,22 +1,63 @@
 """Timing rivals against each other."""
 
+import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+SECONDS_FOR_A_RACE = 12
+
 
 @dataclass(frozen=True)
 class Race:
-    """`target` is the least speed-up over the fastest peer or, with no peer, the most seconds."""
+    """`target` is the least speed-up over the fastest peer. A peer that does only a part of the
+    work has its time multiplied by `peer_scale`."""
 
     work: str
     ours: Callable[[], Any]
     peers: dict[str, Callable[[], Any]] = field(default_factory=dict)
     target: float = 1
+    peer_scale: float = 1
+
+    def result(self) -> dict[str, Any]:
+        """The rivals take turns, so that a slow spell of the machine hits them all."""
+        rivals = {"ours": self.ours, **self.peers}
+        first = {name: seconds(work) for name, work in rivals.items()}
+        rounds = int(min(max(SECONDS_FOR_A_RACE / sum(first.values()), 1), 9))
+        times = [{name: seconds(work) for name, work in rivals.items()} for _ in range(rounds)]
+        median = {name: statistics.median(each[name] for each in times) for name in rivals}
+        ours, peer = median.pop("ours"), min(median, key=median.__getitem__)
+        theirs = median[peer] * self.peer_scale
+        return {
+            "work": self.work,
+            "ours": ours,
+            "peer": peer,
+            "theirs": theirs,
+            "target": self.target,
+        }
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A cost with no peer, and the most that it should be."""
+
+    work: str
+    value: float
+    unit: str
+    limit: float | None = None
+
+    def result(self) -> dict[str, Any]:
+        return vars(self)
 
 
 def seconds(work: Callable[[], Any]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def typical_seconds(work: Callable[[], Any], times: int = 5) -> float:
+    """The median, after one run to warm up."""
+    work()
+    return statistics.median(seconds(work) for _ in range(times))

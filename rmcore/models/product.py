@@ -35,6 +35,9 @@ def nearest(
 
 def _best_block(shared: Any, start: int, stop: int) -> tuple[ndarray, ...]:
     documents, scale, queries, barred, n, ordered = shared
-    rows, lists = (block_of(queries, start, stop), block_of(barred, start, stop)), empty_lists(stop - start, n)
+    rows, lists = (
+        (block_of(queries, start, stop), block_of(barred, start, stop)),
+        empty_lists(stop - start, n),
+    )
     find_nearest(documents, scale, *rows, ordered, *lists)
     return unpadded(*lists)

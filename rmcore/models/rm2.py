@@ -1,5 +1,6 @@
 """The RM2 recommender (Valcarce et al. 2016, Eq. 1)."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -21,6 +22,8 @@ from rmcore.models.rows import block_of, empty_lists, reduce_rows, row_shares, s
 from rmcore.models.setting import evaluate_setting, prepare_candidates
 from rmcore.models.similarities import Cosine, Similarity
 from rmcore.models.smoothers import Additive, Smoother
+
+_scratch = threading.local()  # Kept from block to block, so a large catalogue costs nothing.
 
 
 @dataclass(eq=False)
@@ -63,7 +66,9 @@ class RM2(Recommender):
         (row,) = ids.require(ratings.user_index, [user], "user")
         _, near, similarity = block_of(self._learnt.known, row, row + 1)
         order = np.lexsort((near, -(similarity / similarity.max(initial=0)).round(12)))
-        return dict(zip(ratings.users[near[order]].tolist(), similarity[order].tolist(), strict=True))
+        return dict(
+            zip(ratings.users[near[order]].tolist(), similarity[order].tolist(), strict=True)
+        )
 
     def explain(self, user: Any, item: Any) -> Explanation:
         """Which neighbours and which of the user's items account for an item's score.
@@ -138,7 +143,9 @@ def _search_block(shared: Any, start: int, stop: int) -> tuple[ndarray, ...]:
     model, profiles, neighbourhoods, prior, n = shared
     starts, near, similarity = block_of(neighbourhoods, start, stop)
     users = (block_of(profiles, start, stop), (starts, near, _chances(prior, starts, similarity)))
-    scratch = (np.zeros(profiles.shape[1], np.uint32), np.zeros(profiles.shape[1]))
+    items = profiles.shape[1]
+    if getattr(_scratch, "items", 0) != items:
+        _scratch.items, _scratch.zeros = items, (np.zeros(items, np.uint32), np.zeros(items))
     lists, scored = empty_lists(stop - start, n), np.zeros(stop - start, np.int32)
-    search(*model, *users, *scratch, *lists, scored)
+    search(*model, *users, *_scratch.zeros, *lists, scored)
     return *unpadded(*lists), scored

@@ -29,13 +29,13 @@ def relative(arena: Arena, models: Iterable[rm.Recommender]) -> pd.Series:
     return mean_of(arena.measure(models)) / mean_of(arena.results(PAPER))
 
 
-def ablation(arena: Arena) -> pd.DataFrame:
+def ablation(arena: Arena, first_power: float = 0.5) -> pd.DataFrame:
     """Each variant's nDCG where the item prior has doubled its Gini, so that like meets like."""
     rows = {}
     for name, change in VARIANTS.items():
         models = [model.vary(**change) for model in arena.models(IDF)]
         points: dict[float, pd.Series] = {}
-        power = 0.5
+        power = first_power
         while power not in points and 0 <= power <= 1:
             points[power] = relative(arena, (model.penalised(power) for model in models))
             power = round(power + (0.05 if points[power]["gini"] < 2 else -0.05), 2)
@@ -70,3 +70,10 @@ def candidates(arenas: Iterable[Arena]) -> pd.DataFrame:
         margin = np.minimum(ratios["ndcg"] - 1, (ratios["gini"] / 2 - 1) / 10)
         table["margin"] = np.minimum(table["margin"], margin)
     return table
+
+
+def readable_candidates(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.set_index(["neighbour_power", "item_power"]).rename_axis(["Power of p(v)", "α"])
+    shown = table.drop(columns="margin").round(3)
+    shown.columns = ["100k nDCG", "100k Gini", "1M nDCG", "1M Gini"]
+    return shown.assign(Margin=table["margin"].map("{:+.1%}".format))

@@ -18,6 +18,15 @@ MODEL_LOOKS = {
     "User kNN": (GREY, "v"),
     "Item kNN": ("#999933", "P"),
 }
+COLOURS = {
+    name: "currentColor" if look[0] == BLACK else look[0] for name, look in MODEL_LOOKS.items()
+}
+PENALTIES = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
+
+
+def in_view(frontiers: pd.DataFrame) -> pd.DataFrame:
+    """Without the points at which a model has lost a third of the best accuracy."""
+    return frontiers[frontiers["ndcg"] > 2 / 3 * frontiers["ndcg"].max()]
 
 
 def mass_figure(table: pd.DataFrame) -> Figure:

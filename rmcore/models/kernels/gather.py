@@ -37,7 +37,9 @@ def link_tail(
 
 
 @inner_kernel
-def _look_up(head: ndarray, levels: int, s: ndarray, near: ndarray, slots: ndarray, w: ndarray) -> None:
+def _look_up(
+    head: ndarray, levels: int, s: ndarray, near: ndarray, slots: ndarray, w: ndarray
+) -> None:
     for a in range(len(near)):
         ahead = head[near[min(a + 2, len(near) - 1)]]
         for at in range(0, len(ahead), 64):  # The bound reads the whole row, too.

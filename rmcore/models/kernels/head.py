@@ -50,7 +50,13 @@ def _weighted(head: ndarray, four: Any, i: int) -> int:
 
 @inner_kernel
 def add_rows(
-    head: ndarray, first: int, terms: ndarray, count: int, top_code: int, part: ndarray, sums: ndarray
+    head: ndarray,
+    first: int,
+    terms: ndarray,
+    count: int,
+    top_code: int,
+    part: ndarray,
+    sums: ndarray,
 ) -> None:
     """sums[c] = Σ weight * head[row, first + c], exactly.
 

@@ -18,7 +18,13 @@ TILE = 8192
 
 @kernel
 def find_nearest(
-    packed: Any, scale: ndarray, queries: Any, barred: Any, ordered: bool, values: ndarray, ids: ndarray
+    packed: Any,
+    scale: ndarray,
+    queries: Any,
+    barred: Any,
+    ordered: bool,
+    values: ndarray,
+    ids: ndarray,
 ) -> None:
     """Fill `values` and `ids` with the largest positive scale[d] * (query · document d).
 

@@ -6,13 +6,34 @@ from typing import Any
 import numpy as np
 from numpy import ndarray, uint32
 
-from rmcore.jit import kernel, summing_kernel
+from rmcore.jit import inner_kernel, kernel
 from rmcore.models.kernels.bound import LANES, bound_keys, jensen, mix, sum_of_logs
 from rmcore.models.kernels.gather import gather_own, gather_raters, link_tail
 from rmcore.models.kernels.top import beats, offer, offer_all, sort_best_first
 
 SLACK = 1e-9
 """The search goes on this far, relatively, past the point where exact arithmetic could stop."""
+
+
+@inner_kernel
+def _sums(
+    w: ndarray,
+    rows: ndarray,
+    shares: ndarray,
+    raters: int,
+    b: ndarray,
+    own_q: ndarray,
+    q: float,
+    c: ndarray,
+    y: ndarray,
+) -> None:
+    """y_j for one item, from its q and the p(v) s_vi of the neighbours who rated it."""
+    weight = 0.0
+    for at in range(raters):
+        weight += shares[at] * b[rows[at]]
+    for j in range(len(y)):
+        y[j] = q * c[j] + weight * own_q[j]
+    mix(w, rows, shares, raters, y)
 
 
 @kernel
@@ -43,7 +64,7 @@ def _offer_unmet(
     return size
 
 
-@summing_kernel
+@kernel
 def search(
     packed: Any,
     setting: Any,
@@ -81,32 +102,26 @@ def search(
         keys = bound_keys(packed, setting, traits, own, near, g, tail, met, reach)
 
         best, best_ids, y = values[user], ids[user], np.empty(w.shape[1])
-        size, cutoff, batch = np.int64(0), 0.0, len(best) + 8
-        while batch:
-            queue, queued = np.empty(batch), np.empty(batch, np.int32)
-            length = offer_all(queue, queued, np.int64(0), keys, places, cutoff)
-            sort_best_first(queue, queued, length)
-            batch = 2 * batch if length == batch else 0
-            for at in range(length):
-                if queue[at] < cutoff:
-                    batch = 0
-                    break
-                place, keys[queued[at]] = queued[at], np.nan
+        queue, queued = np.empty(len(best) + 8), np.empty(len(keys) + len(best) + 8, np.int32)
+        length = offer_all(queue, queued, np.int64(0), keys, places, 0.0)
+        sort_best_first(queue, queued, length)
+        size, cutoff, at = np.int64(0), 0.0, 0
+        while at < length:
+            place, at = queued[at], at + 1
+            if keys[place] >= cutoff:
                 item = np.int64(packed.head_items[place] if place < dense else met[place - dense])
                 raters = gather_raters(packed, s, near, p, item, tail, rows, shares)
-                q, weight = setting.q[item], 0.0
-                for a in range(raters):
-                    weight += shares[a] * b[rows[a]]
-                for j in range(len(y)):
-                    y[j] = q * c[j] + weight * own_q[j]
-                mix(w, rows, shares, raters, y)
+                _sums(w, rows, shares, raters, b, own_q, setting.q[item], c, y)
                 score = sum_of_logs(y, n) + (1 - n) * setting.log_prior[item]
-                size = offer(best, best_ids, size, score, item)
+                size, keys[place] = offer(best, best_ids, size, score, item), np.nan
                 scored[user] += 1
                 if size == len(best):
-                    cutoff = (
-                        n * np.exp((best[0] - constant - setting.top_log_prior) / n) * (1 - SLACK)
-                    )
+                    needed = (best[0] - constant - setting.top_log_prior) / n
+                    cutoff = n * np.exp(needed) * (1 - SLACK)
+            if at == len(queue) and queue[-1] >= cutoff:  # Those left, often ties, need no order.
+                for place in range(len(keys)):
+                    queued[length] = place
+                    length += keys[place] >= cutoff
 
         for item in own:
             last[item] = 1

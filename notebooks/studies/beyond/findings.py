@@ -1,0 +1,161 @@
+"""The numbers and verdicts of the part's prose, worked out the same way for both data sets."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+import rmcore as rm
+from rmcore.experiments.comparison import DECIMALS, LABELS, per_user
+from studies.beyond.arena import (
+    BASELINES,
+    DIRICHLET,
+    IDF,
+    IDF_TUNED,
+    PAPER,
+    TUNED,
+    Arena,
+    accuracy_at,
+)
+from studies.chapter import verdict
+
+LEVEL = 0.05
+
+
+def prefixed(prefix: str, texts: dict[str, str]) -> dict[str, str]:
+    return {f"{prefix}_{key}": text for key, text in texts.items()}
+
+
+def listing(names: Iterable[str]) -> str:
+    *first, last = list(names) or ["none"]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def directions(comparison: rm.Comparison) -> pd.DataFrame:
+    """1 or -1 where a system is significantly above or below the baseline, else 0."""
+    tests = comparison.tests
+    signs = tests.assign(sign=np.sign(tests["difference"]) * (tests["p_holm"] < LEVEL))
+    return signs.pivot(index="system", columns="measure", values="sign").loc[
+        tests["system"].unique()
+    ]
+
+
+def marked(comparison: rm.Comparison) -> pd.DataFrame:
+    """A row for each system, with ▲ or ▼ on each significant difference from the baseline."""
+    signs, values = (
+        directions(comparison),
+        comparison.tests.set_index(["system", "measure"])["value"],
+    )
+    mark = {1: " ▲", 0: "\u2007\u2007\u00a0", -1: " ▼"}
+    columns = {
+        f"{label}@10": [
+            f"{values[name, m]:.{DECIMALS[m]}f}{mark[signs.loc[name, m]]}" for name in signs.index
+        ]
+        for m, label in LABELS.items()
+    }
+    return pd.DataFrame(columns, index=list(signs.index))
+
+
+def chosen_settings(arena: Arena, names: Iterable[str]) -> pd.DataFrame:
+    """What validation chose, as a range over the folds, and how many settings it took."""
+
+    def span(values: Iterable[float]) -> str:
+        low, *_, high = sorted([*values] * 2)
+        return f"{low:,g}" if low == high else f"{low:,g} to {high:,g}"
+
+    rows = {}
+    for name in names:
+        arena.models(name)
+        best = pd.DataFrame(tuning.best for tuning in arena.tunings[name])
+        chosen = "; ".join(f"{key.replace('_', ' ')} {span(best[key])}" for key in best)
+        rows[name] = {"Chosen": chosen, "Tried": span(len(t.trials) for t in arena.tunings[name])}
+    return pd.DataFrame(rows).T
+
+
+def readable_gains(equal_mass: pd.DataFrame) -> pd.DataFrame:
+    columns = {"μ": equal_mass["μ"].map("{:,.4g}".format)}
+    columns |= {label: equal_mass[m].map("{:+.1%}".format) for m, label in LABELS.items()}
+    columns["p for nDCG (Holm)"] = ["<0.001" if p < 0.001 else f"{p:.3f}" for p in equal_mass["p"]]
+    return pd.DataFrame(columns).set_axis([f"γ = {gamma:g}" for gamma in equal_mass["γ"]])
+
+
+def smoothing(arena: Arena, by_mass: pd.DataFrame, equal_mass: pd.DataFrame) -> dict[str, str]:
+    table = by_mass.set_index(["smoothing", "parameter"])
+    advised, lightest = table.loc["additive", 0.01], table.loc["dirichlet", 100]
+    light = by_mass[by_mass["mass"] < 0.01]
+    tuned = arena.means([TUNED, DIRICHLET])
+    test = rm.paired_test(*(per_user(arena.results(name))["ndcg"] for name in (DIRICHLET, TUNED)))
+    ahead = equal_mass[(equal_mass["p"] < LEVEL) & (equal_mass["ndcg"] > 0)]
+    texts = {
+        "advised_mass": f"{advised['mass']:.0%}",
+        "dirichlet_mass": f"{lightest['mass']:.0%}",
+        "light_spread": f"{light['ndcg'].max() / light['ndcg'].min() - 1:.1%}",
+        "ahead_from": f"{ahead['γ'].min():g}",
+        "tuned_significant": "significant" if test.p < LEVEL else "not significant",
+        "equal_mass": verdict(*(equal_mass["p"] < LEVEL) & (equal_mass["ndcg"] > 0)),
+    }
+    leads = tuned.loc[TUNED] / tuned.loc[DIRICHLET] - 1
+    for measure, lead in leads.items():
+        texts[f"grid_lead_{measure}"] = f"{advised[measure] / lightest[measure] - 1:+.1%}"
+        texts[f"tuned_lead_{measure}"] = f"{lead:+.1%}"
+    signs = directions(arena.compare([DIRICHLET, TUNED])).loc[TUNED]
+    return texts | {"survives_tuning": verdict(*signs == 1)}
+
+
+def baselines(arena: Arena, comparison: rm.Comparison) -> dict[str, str]:
+    """`comparison` has the paper's RM2 as its baseline."""
+    signs, means = directions(comparison).loc[BASELINES], arena.means([PAPER, "EASE"])
+    texts = {
+        "beaten": listing(signs.index[signs["ndcg"] == -1]),
+        "level": listing(signs.index[signs["ndcg"] == 0]),
+        "ahead": listing(signs.index[signs["ndcg"] == 1]),
+        "dominating": listing(signs.index[(signs == 1).all(axis=1)]),
+        "survives_ease": verdict(*signs.loc["EASE"] == -1),
+    }
+    leads = means.loc["EASE"] / means.loc[PAPER] - 1
+    return texts | {f"ease_lead_{measure}": f"{lead:.0%}" for measure, lead in leads.items()}
+
+
+def target(arena: Arena) -> dict[str, str]:
+    """Does rm2-idf double the Gini of an RM2, with no less nDCG and more MSI?"""
+    means, texts = arena.means([PAPER, TUNED, IDF, IDF_TUNED, "EASE"]), {}
+    for key, name in (("paper", PAPER), ("tuned", TUNED)):
+        ratio = means.loc[IDF] / means.loc[name]
+        texts[f"{key}_verdict"] = verdict(ratio["gini"] >= 2, ratio["ndcg"] >= 1, ratio["msi"] > 1)
+        texts[f"{key}_gini"] = f"{ratio['gini']:.2f}"
+        texts |= {f"{key}_{m}": f"{ratio[m] - 1:+.1%}" for m in ("ndcg", "msi")}
+    before, after = (per_user(arena.results(name))["ndcg"] for name in (PAPER, IDF))
+    test = rm.paired_test(before, after)
+    texts["interval"] = f"{test.low / before.mean():+.1%} to {test.high / before.mean():+.1%}"
+    gap = means.loc["EASE", "ndcg"] - means["ndcg"]
+    texts["gap_closed"] = f"{1 - gap[IDF_TUNED] / gap[PAPER]:.0%}"
+    texts["ease_still"] = f"{gap[IDF_TUNED] / means.loc[IDF_TUNED, 'ndcg']:.0%}"
+    for key, name in (("rm2", PAPER), ("idf", IDF), ("ease", "EASE")):
+        texts |= {f"{key}_value_{m}": f"{means.loc[name, m]:.{DECIMALS[m] - 1}f}" for m in LABELS}
+    return texts
+
+
+def at_equal_reach(arena: Arena, frontiers: pd.DataFrame) -> pd.DataFrame:
+    """Each model's nDCG where its penalty gives it the Gini, or the MSI, of rm2-idf's defaults."""
+    ours = arena.means([IDF]).loc[IDF]
+    rows = {
+        name: {measure: accuracy_at(curve, measure, ours[measure]) for measure in ("gini", "msi")}
+        for name, curve in frontiers.groupby("model", sort=False)
+    }
+    return pd.DataFrame(rows | {IDF: dict.fromkeys(("gini", "msi"), ours["ndcg"])}).T
+
+
+def readable_reach(reach: pd.DataFrame) -> pd.DataFrame:
+    table = reach.map(lambda value: "not reached" if np.isnan(value) else f"{value:.3f}")
+    return table.rename(columns=lambda measure: f"nDCG at that {LABELS[measure]}")
+
+
+def frontier(reach: pd.DataFrame) -> dict[str, str]:
+    rivals, ours = reach.drop([IDF, TUNED]).fillna(0), reach.loc[IDF]
+    return {
+        "above_gini": listing(rivals.index[rivals["gini"] > ours["gini"]]),
+        "above_msi": listing(rivals.index[rivals["msi"] > ours["msi"]]),
+        "ease_at_gini": f"{rivals.loc['EASE', 'gini'] / ours['gini'] - 1:+.1%}",
+        "ease_at_msi": f"{rivals.loc['EASE', 'msi'] / ours['msi'] - 1:+.1%}",
+        "best_frontier": verdict(*rivals.max() < ours),
+    }
