@@ -1,6 +1,7 @@
-"""The two things that rmcore says about its input."""
+"""What rmcore says about its input, and the checks that arguments pass."""
 
 import warnings
+from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
 
@@ -17,9 +18,9 @@ def note(message: str) -> None:
     warnings.warn(message, Note, stacklevel=3)
 
 
-def require_count(name: str, value: object) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}.")
+def require_count(name: str, value: object, lowest: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < lowest:
+        raise InputError(f"{name} must be a whole number of {lowest} or more, not {value!r}.")
     return int(value)
 
 
@@ -32,3 +33,21 @@ def require_number(name: str, value: Any, lowest: float, highest: float) -> None
         or not lowest <= float(value) <= highest
     ):
         raise InputError(f"{name} must be a number from {lowest:g} to {highest:g}, not {value!r}.")
+
+
+def require_kind(name: str, value: object, kind: Any, wanted: str) -> None:
+    """Refuse a value that is no instance of `kind`, which `wanted` puts in the caller's terms."""
+    if not isinstance(value, kind):
+        found = f"the class {value.__name__}" if isinstance(value, type) else repr(value)
+        if len(found) > 60 or "\n" in found:
+            found = f"a {type(value).__name__}"
+        raise InputError(f"{name} must be {wanted}, not {found}.")
+
+
+def require_each(name: str, values: Any, kind: Any, wanted: str) -> list[Any]:
+    """The same for several values, as a list. A lone one counts as a list of one."""
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    listed = list(values) if several else [values]
+    for value in listed:
+        require_kind(name, value, kind, wanted)
+    return listed

@@ -42,7 +42,7 @@ def listed(wanted: Any) -> list[Any]:
     """A lone id counts as a list of one."""
     if isinstance(wanted, np.ndarray):
         return wanted.ravel().tolist()
-    return [wanted] if np.isscalar(wanted) else list(wanted)
+    return list(wanted) if isinstance(wanted, Iterable) and not np.isscalar(wanted) else [wanted]
 
 
 def require(known: dict[str, int], wanted: Iterable[Any], kind: str) -> np.ndarray:

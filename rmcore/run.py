@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rmcore.errors import require_count, require_kind
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -51,7 +53,7 @@ class Run:
 
     def top(self, n: int) -> Run:
         """The first `n` entries of each list."""
-        if n >= self.lengths.max(initial=0):
+        if require_count("n", n, 0) >= self.lengths.max(initial=0):
             return self
         kept = self.ranks <= n
         starts = np.concatenate([[0], np.cumsum(np.minimum(self.lengths, n))])
@@ -77,3 +79,7 @@ class Run:
     def _repr_html_(self) -> str:
         table = self.to_frame().to_html(index=False, max_rows=10, float_format="{:.3f}".format)
         return f"<p>{self!r}</p>{table}"
+
+
+def require_run(run: object) -> None:
+    require_kind("The run", run, Run, "a Run, as recommend and read_run return")

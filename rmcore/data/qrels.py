@@ -11,7 +11,7 @@ from scipy import sparse
 
 from rmcore import ids
 from rmcore.data.ratings import compact_csr
-from rmcore.errors import InputError
+from rmcore.errors import InputError, require_kind
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -111,6 +111,10 @@ class Qrels:
 
     def __repr__(self) -> str:
         return f"Qrels(topics={len(self.topics):,}, relevant={self.gains.nnz:,})"
+
+
+def require_qrels(qrels: object) -> None:
+    require_kind("The judgments", qrels, Qrels, "Qrels, from read_qrels or Qrels.from_frame")
 
 
 class _Positions:

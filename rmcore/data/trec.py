@@ -14,7 +14,7 @@ import numpy as np
 from rmcore import ids
 from rmcore.data.qrels import Qrels
 from rmcore.errors import InputError, note
-from rmcore.run import Run
+from rmcore.run import Run, require_run
 
 ORDERS = ("score", "rank")
 
@@ -38,7 +38,7 @@ def read_run(path: str | os.PathLike[str], order: str | None = None) -> Run:
 
     if order not in (None, *ORDERS):
         raise InputError(f"order must be 'score' or 'rank', not {order!r}.")
-    lines = Lines(Path(path), "topic Q0 document rank score tag")
+    lines = Lines(path, "topic Q0 document rank score tag")
     ranks, scores = lines.numbers("rank"), lines.numbers("score", infinite=True)
     topics, rows = _topics(*lines.codes("topic"))
     documents, columns = lines.codes("document")
@@ -72,7 +72,7 @@ def read_qrels(path: str | os.PathLike[str]) -> Qrels:
     """
     from rmcore.data.trec_lines import Lines
 
-    lines = Lines(Path(path), "topic subtopic document grade")
+    lines = Lines(path, "topic subtopic document grade")
     grades = lines.numbers("grade")
     topics, rows = _topics(*lines.codes("topic"))
     documents, columns = lines.codes("document")
@@ -96,6 +96,7 @@ def write_run(run: Run, target: str | os.PathLike[str] | TextIO, tag: str = "rmc
     q Q0 b 2 1.999998 rmcore
     q Q0 c 3 0.0 rmcore
     """
+    require_run(run)
     names = [*run.users[run.lengths > 0].tolist(), *run.items[np.unique(run.ranked)].tolist(), tag]
     for name in map(str, names):
         if name.split() != [name] or "\0" in name:

@@ -1,12 +1,10 @@
 """The fields of a TREC file as columns, with the line behind any mistake."""
 
-from pathlib import Path
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rmcore.data.text import read_text
+from rmcore.data.text import FilePath, read_text
 from rmcore.errors import InputError
 
 _NUMBER = r"(?i)^[-+]?(inf|infinity|(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)$"
@@ -15,7 +13,7 @@ _NUMBER = r"(?i)^[-+]?(inf|infinity|(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)$"
 class Lines:
     """The lines of a file that are not blank. `layout` names their fields."""
 
-    def __init__(self, path: Path, layout: str) -> None:
+    def __init__(self, path: FilePath, layout: str) -> None:
         self.path, self.layout, self.names = path, layout, layout.split()
         text = pa.array([read_text(path)], pa.large_string())
         lines = pc.utf8_trim_whitespace(pc.split_pattern(text, "\n").flatten())

@@ -7,9 +7,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from rmcore.errors import InputError
+from rmcore.errors import InputError, require_each
 
 ROUNDING = 1e-12  # Scores closer than this, relative to their size, are equal.
+SIGNIFICANCE = 0.05  # A p below this is significant.
 
 
 class PairedTest(NamedTuple):
@@ -56,6 +57,8 @@ def holm(p_values: ArrayLike) -> np.ndarray:
     [0.03, 0.06, 0.06]
     """
     p = np.asarray(p_values, float)
+    if p.ndim != 1 or not ((p >= 0) & (p <= 1)).all():
+        raise InputError("Holm's correction takes a list of p-values, each from 0 to 1.")
     order = np.argsort(p, kind="stable")
     corrected = np.empty(len(p))
     corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
@@ -63,6 +66,7 @@ def holm(p_values: ArrayLike) -> np.ndarray:
 
 
 def _paired(before: pd.Series, after: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    require_each("A system's scores", [before, after], pd.Series, "a pandas Series, by id")
     if not (before.index.is_unique and after.index.is_unique):
         raise InputError("An id has two scores. Average them first, so that none counts twice.")
     if not before.index.equals(after.index):
