@@ -22,13 +22,14 @@ class Ratings:
     """Positive ratings as a (users, items) CSR matrix, its rows and columns in id order.
 
     `items` is the catalogue, and may hold items that nobody rated. `times`, where there are
-    timestamps, lines up with `matrix.data`.
+    timestamps, lines up with `matrix.data`. `seeds` are those of the splits that it came from.
     """
 
     matrix: sparse.csr_array
     users: np.ndarray
     items: np.ndarray
     times: np.ndarray | None = None
+    seeds: tuple[int, ...] = ()
 
     @classmethod
     def from_codes(
