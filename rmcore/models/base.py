@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -55,6 +55,11 @@ class Recommender(ABC):
 
     def vary(self, **settings: Any) -> Self:
         """A fitted copy with other settings, which shares all the work that they leave alone."""
+        known = [field.name for field in fields(self)]
+        if unknown := [name for name in settings if name not in known]:
+            raise InputError(
+                f"{type(self).__name__} has no setting {unknown[0]!r}. It has: {', '.join(known)}."
+            )
         other = replace(self, **settings)
         if any(getattr(other, name) != getattr(self, name) for name in self._learnt_from):
             return other._fit(self._fitted)
@@ -98,12 +103,16 @@ class Recommender(ABC):
         kept = kept[np.argsort(columns[kept])]
         return compact_csr(values[kept], columns[kept], [0, len(kept)], len(known.items))
 
+    def _list_length(self, users: int, n: int) -> int:
+        n = min(require_count("n", n), len(self._fitted.ratings.items))
+        require_room(users, n, "items")
+        return n
+
     def _run(
         self, users: ndarray, profiles: sparse.csr_array, rows: ndarray, n: int, candidates: Any
     ) -> Run:
         ratings, allowed = self._fitted.ratings, None
-        n = min(require_count("n", n), len(ratings.items))
-        require_room(len(rows), n, "items")
+        n = self._list_length(len(rows), n)
         if candidates is not None:
             allowed = np.zeros(len(ratings.items), bool)
             allowed[ids.require(ratings.item_index, candidates, "item")] = True

@@ -71,7 +71,13 @@ class EASE(DenseScorer):
         _require_memory(4 * 8 * items**2, f"EASE on {items:,} items")
         gram = data.gram.copy()
         gram[np.diag_indices(items)] += self.l2
-        weights = np.ascontiguousarray(inv(gram.T, overwrite_a=True, assume_a="pos").T)
+        try:
+            weights = np.ascontiguousarray(inv(gram.T, overwrite_a=True, assume_a="pos").T)
+        except np.linalg.LinAlgError:
+            raise InputError(
+                f"Beside ratings of up to {data.matrix.data.max():g}, EASE's l2 of {self.l2:g} is "
+                "lost in rounding. Raise l2, or scale the ratings down."
+            ) from None
         weights /= -weights.diagonal()
         np.fill_diagonal(weights, 0)
         return weights

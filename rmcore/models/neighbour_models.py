@@ -16,7 +16,7 @@ from rmcore.models.rows import reduce_rows, row_shares, with_entries
 from rmcore.models.scoring import DenseScorer, SparseScorer
 from rmcore.models.setting import decompose
 from rmcore.models.similarities import Cosine
-from rmcore.models.smoothers import Additive, Smoother
+from rmcore.models.smoothers import Additive, Smoother, require_smoother
 
 
 def _rows_sum_to_one(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -111,6 +111,7 @@ class RM1(DenseScorer):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_count("neighbours", self.neighbours)
+        require_smoother(self.smoother)
 
     def _learn(self, data: Collection) -> Neighbourhoods:
         return nearest_users(data, self.neighbours, Cosine())

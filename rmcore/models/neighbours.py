@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy import sparse
 
 from rmcore import ids
 from rmcore.data.ratings import Ratings
-from rmcore.errors import InputError
+from rmcore.errors import InputError, require_each
 from rmcore.models.collection import Collection
 from rmcore.models.rows import stacked, take_rows
 from rmcore.models.similarities import Similarity
@@ -48,7 +49,8 @@ def supplied(ratings: Ratings, neighbourhoods: Mapping[Any, Any]) -> Neighbourho
             near = dict.fromkeys(map(str, ids.listed(near)), 1.0)
         near = dict(near.items())
         row, *others = ids.require(ratings.user_index, [user, *near], "user")
-        found, similarity = np.array(others, np.int32), np.array(list(near.values()), float)
+        values = require_each(f"A similarity to user {user!r}", near.values(), Real, "a number")
+        found, similarity = np.array(others, np.int32), np.array(values, float)
         if not (np.isfinite(similarity) & (similarity > 0)).all():
             raise InputError(f"The similarities to user {user!r} must be positive numbers.")
         if row in others or not ratings.user_counts[found].all():

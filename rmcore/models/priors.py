@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from rmcore.errors import require_number
+from rmcore.errors import require_kind, require_number
 from rmcore.models.terms import Item
 
 
@@ -22,6 +22,10 @@ class NeighbourPrior(ABC):
     @abstractmethod
     def weight(self, similarity: Any) -> Any:
         """A positive number in proportion to p(v), from v's similarity over the nearest's."""
+
+
+def require_item_prior(prior: object) -> None:
+    require_kind("item_prior", prior, ItemPrior, "a prior such as PopularityPrior(0.5)")
 
 
 @dataclass(frozen=True)

@@ -11,17 +11,23 @@ from scipy import sparse
 
 from rmcore import ids
 from rmcore.blocks import map_blocks
-from rmcore.errors import InputError, require_count
+from rmcore.errors import InputError, require_count, require_kind
 from rmcore.models.base import Recommender
 from rmcore.models.collection import Collection
 from rmcore.models.explanation import Explanation, explain
 from rmcore.models.kernels.search import search
 from rmcore.models.neighbours import Neighbourhoods, nearest_users, supplied
-from rmcore.models.priors import ItemPrior, NeighbourPrior, PopularityPrior, SimilarityPrior
+from rmcore.models.priors import (
+    ItemPrior,
+    NeighbourPrior,
+    PopularityPrior,
+    SimilarityPrior,
+    require_item_prior,
+)
 from rmcore.models.rows import block_of, empty_lists, reduce_rows, row_shares, stacked, unpadded
 from rmcore.models.setting import evaluate_setting, prepare_candidates
 from rmcore.models.similarities import Cosine, Similarity
-from rmcore.models.smoothers import Additive, Smoother
+from rmcore.models.smoothers import Additive, Smoother, require_smoother
 
 _scratch = threading.local()  # Kept from block to block, so a large catalogue costs nothing.
 
@@ -33,6 +39,7 @@ class RM2(Recommender):
 
     `neighbours` is how many of the most similar users to take, or your own neighbourhoods:
     {user: [neighbour, ...]} or {user: {neighbour: similarity}}. The defaults are the paper's.
+    An item that nobody rated scores -inf under a smoother whose background is the collection.
 
     >>> import pandas as pd, rmcore as rm
     >>> rows = [("ann", "Alien", 5), ("bo", "Alien", 4), ("bo", "Brazil", 5), ("bo", "Cars", 2)]
@@ -52,8 +59,11 @@ class RM2(Recommender):
     _learnt_from = ("neighbours", "similarity")
 
     def __post_init__(self) -> None:
-        if not isinstance(self.smoother, Smoother):
-            raise InputError(f"RM2 takes a smoother such as Additive(0.01), not {self.smoother!r}.")
+        require_smoother(self.smoother)
+        require_item_prior(self.item_prior)
+        wanted = "a prior such as SimilarityPrior(2)"
+        require_kind("neighbour_prior", self.neighbour_prior, NeighbourPrior, wanted)
+        require_kind("similarity", self.similarity, Similarity, "Cosine() or QueryLikelihood()")
         if not isinstance(self.neighbours, Mapping):
             require_count("neighbours", self.neighbours)
 
@@ -96,7 +106,8 @@ class RM2(Recommender):
     def exact_scores(self, n: int = 10) -> ndarray:
         """How many items the search scores exactly for each user's top `n`."""
         matrix = self._fitted.matrix
-        return self._search(matrix, np.arange(matrix.shape[0]), require_count("n", n), None)[1]
+        users, n = np.arange(matrix.shape[0]), self._list_length(matrix.shape[0], n)
+        return self._search(matrix, users, n, None)[1]
 
     def _learn(self, data: Collection) -> Neighbourhoods:
         if isinstance(self.neighbours, Mapping):

@@ -12,13 +12,12 @@ from rmcore.errors import require_number
 from rmcore.models.collection import Collection
 from rmcore.models.packing import Packed, pack
 from rmcore.models.product import nearest
-from rmcore.models.rows import (
-    row_sums,
-    with_entries,
-)
+from rmcore.models.rows import row_sums, with_entries
 
 
 class Similarity(ABC):
+    """A way to find each user's nearest others."""
+
     @abstractmethod
     def index(self, data: Collection) -> tuple[Packed, ndarray]:
         """The users as documents, and their scales."""

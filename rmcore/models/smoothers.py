@@ -3,12 +3,13 @@
 Equation numbers are those of Valcarce et al. (2016).
 """
 
+import inspect
 import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from rmcore.errors import require_number
+from rmcore.errors import InputError, require_kind, require_number
 from rmcore.models.terms import Item, User, positive_part
 
 TENTHS = tuple(tenths / 10 for tenths in range(1, 11))
@@ -20,6 +21,9 @@ class Smoother(ABC):
 
     The formula must come to s + b * q, where s depends on the user and the rating and is 0 for no
     rating, b > 0 depends on the user, and q depends on the item. `fit` checks that.
+
+    For settings besides `parameter`, add fields under `@dataclass(frozen=True)`. The proof and the
+    sweep vary only `parameter`, and hold the others at their values.
     """
 
     parameter: Any
@@ -45,6 +49,23 @@ class Smoother(ABC):
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.parameter})"
+
+
+def require_smoother(smoother: object) -> None:
+    require_kind("smoother", smoother, Smoother, "a smoother such as Additive(0.01)")
+
+
+def require_family(kind: type) -> None:
+    """A class stands for all values of its parameter, so it must need nothing else."""
+    if not issubclass(kind, Smoother) or inspect.isabstract(kind):
+        raise InputError(f"{kind.__name__} must be a subclass of Smoother with a `probability`.")
+    try:
+        inspect.signature(kind).bind(1)
+    except TypeError as error:
+        raise InputError(
+            f"{kind.__name__} cannot be made from its parameter alone ({error}). "
+            "Give its other settings defaults, or pass instances in place of the class."
+        ) from None
 
 
 class JelinekMercer(Smoother):

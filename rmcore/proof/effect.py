@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from rmcore.errors import require_count
-from rmcore.models.priors import ItemPrior, PopularityPrior
+from rmcore.models.priors import ItemPrior, PopularityPrior, require_item_prior
 from rmcore.models.smoothers import Smoother
 from rmcore.proof.signs import sign_of
 from rmcore.proof.symbols import SOME_POPULARITY, Symbols, with_symbol
@@ -67,6 +67,7 @@ def idf_effect(
     >>> rm.idf_effect(rm.Dirichlet).sign
     -1
     """
+    require_item_prior(item_prior)
     (smoother, value), v = with_symbol(smoother), Symbols()
     formula = v.probability(smoother, RATING, SOME_POPULARITY).subs(value)
     weight = sp.nsimplify(item_prior.weight(v.item(SOME_POPULARITY)), rational=True)

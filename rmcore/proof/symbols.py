@@ -1,12 +1,13 @@
 """A user and a catalogue of any size, as symbols that a formula can be run on."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 import sympy as sp
 
 from rmcore.errors import InputError
-from rmcore.models.smoothers import Smoother
+from rmcore.models.smoothers import Smoother, require_family, require_smoother
 from rmcore.models.terms import Item, User
 from rmcore.proof.signs import sign_of
 
@@ -17,13 +18,13 @@ SOME_RATING, SOME_POPULARITY = sp.Symbol("x", positive=True), sp.Symbol("P", pos
 
 def with_symbol(smoother: type[Smoother] | Smoother) -> tuple[Smoother, dict[sp.Symbol, sp.Expr]]:
     """The smoother with a positive symbol as its parameter, and that symbol's value, if any."""
-    kind = smoother if isinstance(smoother, type) else type(smoother)
-    if not issubclass(kind, Smoother):
-        raise InputError(f"Expected a smoother such as Dirichlet, not {smoother!r}.")
-    symbol = sp.Symbol(kind.symbol, positive=True)
     if isinstance(smoother, type):
-        return kind(symbol), {}
-    return kind(symbol), {symbol: sp.nsimplify(smoother.parameter, rational=True)}
+        require_family(smoother)
+        return smoother(sp.Symbol(smoother.symbol, positive=True)), {}
+    require_smoother(smoother)
+    symbol, symbolic = sp.Symbol(smoother.symbol, positive=True), copy(smoother)
+    object.__setattr__(symbolic, "parameter", symbol)  # A copy keeps any other settings.
+    return symbolic, {symbol: sp.nsimplify(smoother.parameter, rational=True)}
 
 
 class Symbols:
