@@ -54,7 +54,7 @@ def evaluate(
     from rmcore.data.trec import read_qrels, read_run, short_names
     from rmcore.measures import evaluation
 
-    chosen = [evaluation.Measure.parse(name) for name in measures]
+    chosen = evaluation.parse_measures(measures)
     judgments, named, rows = read_qrels(qrels), short_names(runs), []
     for name, path in tracked(named.items(), len(named), "Measuring"):
         scores = evaluation.evaluate(read_run(path, order), judgments, chosen, str(path))

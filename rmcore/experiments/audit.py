@@ -3,16 +3,16 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
+from numbers import Real
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from rmcore.errors import InputError, note
-from rmcore.experiments.significance import ROUNDING, PairedTest, holm, paired_test
+from rmcore.errors import InputError, note, require_kind
+from rmcore.experiments.significance import ROUNDING, SIGNIFICANCE, PairedTest, holm, paired_test
 
 LEVELS = ("weak", "medium", "strong")
-SIGNIFICANCE = 0.05
 
 Scores: TypeAlias = Mapping[str, pd.Series] | pd.DataFrame  # For each run, its score by topic.
 
@@ -86,6 +86,8 @@ class Audit:
     def prediction(self, level: str = "weak") -> pd.DataFrame:
         """By technique: the percentage of runs of `level` that it `improved`, and of strong runs
         that it `degraded` (Figure 4)."""
+        if level not in LEVELS:
+            raise InputError(f"There is no level {level!r}. Choose from {', '.join(LEVELS)}.")
         shares = self.shares()
         columns = [shares.loc[level, "improved"], shares.loc["strong", "degraded"]]
         return pd.concat(columns, axis=1).dropna()
@@ -144,8 +146,9 @@ def audit(
     0  bm25    weak   improved
     1  bert  strong  unchanged
     """
-    if not 0 <= drop_weakest < 1:
-        raise InputError(f"drop_weakest is a share from 0 to below 1, not {drop_weakest}.")
+    require_kind("after", after, Mapping, 'named techniques, as in {"mine": scores}')
+    if not (isinstance(drop_weakest, Real) and 0 <= float(drop_weakest) < 1):
+        raise InputError(f"drop_weakest is a share from 0 to below 1, not {drop_weakest!r}.")
     old, new = _by_run(before), {name: _by_run(runs) for name, runs in after.items()}
     for technique, runs in new.items():
         if alone := sorted(old.keys() ^ runs.keys()):
@@ -164,6 +167,7 @@ def audit(
 
 
 def _by_run(scores: Scores) -> dict[str, pd.Series]:
+    require_kind("Scores", scores, Mapping | pd.DataFrame, "a DataFrame, or a Series for each run")
     ragged = isinstance(scores, pd.DataFrame)
     for run, values in scores.items():
         if not isinstance(values, pd.Series):
@@ -185,7 +189,8 @@ def _baselines(
             raise InputError(f"The run {table['group'].isna().idxmax()} has no group.")
     group = table.get("group", pd.Series(0, table.index))
     scores = table["score"].groupby(group)
-    table = table[scores.cumcount() + 1 > drop_weakest * scores.transform("size") + ROUNDING]
+    sizes = scores.transform("size")
+    table = table[scores.cumcount() + 1 > np.minimum(drop_weakest * sizes + ROUNDING, sizes - 1)]
     codes = table["score"].groupby(group).transform(_thirds).astype(int)
     return table.assign(level=pd.Categorical.from_codes(codes, LEVELS, ordered=True))
 

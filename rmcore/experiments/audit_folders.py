@@ -12,10 +12,11 @@ from rmcore.blocks import tracked
 from rmcore.data.trec import Qrels, read_run, short_names
 from rmcore.errors import InputError, Note, note
 from rmcore.experiments.audit import Audit, audit
-from rmcore.measures.evaluation import Measure, evaluate, some
+from rmcore.measures.evaluation import Measure, evaluate
 from rmcore.measures.hits import judged_hits, places
 from rmcore.rerank.oracle import oracle
 from rmcore.run import Run
+from rmcore.wording import some
 
 ORACLE_DEPTH = 100
 

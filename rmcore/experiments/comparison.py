@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from rmcore.errors import InputError, require_count
+from rmcore.errors import InputError, require_count, require_each, require_kind
 from rmcore.experiments.significance import PairedTest, holm, paired_test
 from rmcore.measures.quality import Quality, gini
 
@@ -34,7 +34,9 @@ class Comparison:
     tests: pd.DataFrame
 
     def table(self, measure: str | None = None) -> pd.DataFrame:
-        """The rows as text, of one measure or of all."""
+        """The rows as text, of all measures or of one: ndcg, gini or msi."""
+        if measure is not None and (measure := str(measure).lower()) not in LABELS:
+            raise InputError(f"There is no measure {measure!r}. Choose from {', '.join(LABELS)}.")
         rows = []
         for test in self.tests.itertuples():
             if measure in (None, test.measure):
@@ -90,8 +92,15 @@ def compare(
     value per user, so it gets a seeded bootstrap over users, and its effect size is left out.
     Holm's correction runs over the systems within each measure.
     """
-    folds = {name: [q] if isinstance(q, Quality) else list(q) for name, q in systems.items()}
-    baseline = next(iter(folds), "") if baseline is None else baseline
+    require_kind("systems", systems, Mapping, 'named results, as in {"rm2": quality(run, split)}')
+    folds = {
+        str(name): require_each(f"The result of {name}", results, Quality, "quality(run, split)")
+        for name, results in systems.items()
+    }
+    if len(folds) < len(systems):
+        raise InputError("Two systems have names that read the same. Rename one.")
+    resamples, seed = require_count("resamples", resamples), require_count("seed", seed, 0)
+    baseline = next(iter(folds), "") if baseline is None else str(baseline)
     if baseline not in folds or len(folds) < 2:
         raise InputError("compare needs two or more systems, with the baseline among them.")
     if {len(results) for results in folds.values()} != {len(folds[baseline]) or -1}:
@@ -103,15 +112,15 @@ def compare(
         }
         for measure in ("ndcg", "msi")
     }
-    tests["gini"] = _bootstrap_gini(folds, baseline, require_count("resamples", resamples), seed)
+    tests["gini"] = _bootstrap_gini(folds, baseline, resamples, seed)
     rows = pd.DataFrame(
-        {"measure": measure, "system": str(name), "value": _mean(folds[name], measure)}
+        {"measure": measure, "system": name, "value": _mean(folds[name], measure)}
         | tests[measure][name]._asdict()
         for measure in LABELS
         for name in folds
     )
-    corrected = rows[rows["system"] != str(baseline)].groupby("measure")["p"].transform(holm)
-    return Comparison(str(baseline), rows.assign(p_holm=corrected).fillna({"p_holm": 1.0}))
+    corrected = rows[rows["system"] != baseline].groupby("measure")["p"].transform(holm)
+    return Comparison(baseline, rows.assign(p_holm=corrected).fillna({"p_holm": 1.0}))
 
 
 def per_user(folds: Sequence[Quality]) -> pd.DataFrame:

@@ -11,10 +11,10 @@ import pandas as pd
 
 from rmcore import ids
 from rmcore.blocks import tracked
-from rmcore.data.qrels import Qrels
-from rmcore.errors import InputError, require_count
+from rmcore.data.qrels import Qrels, require_qrels
+from rmcore.errors import InputError, require_count, require_kind
 from rmcore.experiments.significance import ROUNDING
-from rmcore.measures.evaluation import Measure, evaluate
+from rmcore.measures.evaluation import Measure, evaluate, parse_measures
 from rmcore.rerank.diversifiers import Diversifier
 from rmcore.run import Run
 
@@ -37,6 +37,7 @@ class CrossValidation:
     seed: int
 
     def __post_init__(self) -> None:
+        require_count("seed", self.seed, 0)
         if not 2 <= require_count("folds", self.folds) <= len(self.topics):
             raise InputError(
                 f"folds must be from 2 to the number of judged topics, {len(self.topics):,}, "
@@ -129,9 +130,9 @@ def cross_validate(
     >>> tuned.diversity().mean().to_dict(), tuned.held_out().mean().to_dict()
     ({'mine': 0.4}, {'mine': 1.0})
     """
-    chosen = [
-        Measure.parse(name) for name in ([measures] if isinstance(measures, str) else measures)
-    ]
+    require_kind("technique", technique, Diversifier, "a diversifier such as MMR(aspects)")
+    require_qrels(qrels)
+    chosen = parse_measures(measures)
     if not (isinstance(runs, Mapping) and runs and chosen):
         raise InputError('Give at least one measure and one named run, as in {"bm25": run}.')
     runs = {name: chosen[0].ordered(run) for name, run in runs.items()}

@@ -11,14 +11,13 @@ import pandas as pd
 from rmcore.data import movielens
 from rmcore.data.ratings import Ratings
 from rmcore.data.splits import Split, split
-from rmcore.errors import InputError, note
-from rmcore.experiments.significance import holm, paired_test
-from rmcore.experiments.sweep import Sweep, sweep
-from rmcore.measures.quality import Judge
+from rmcore.errors import InputError, note, require_count
+from rmcore.experiments.significance import SIGNIFICANCE, holm, paired_test
+from rmcore.experiments.sweep import Sweep, settings, sweep
+from rmcore.measures.quality import Judge, relevance_threshold
 from rmcore.models.matrix_models import Popularity
 from rmcore.models.smoothers import PAPER_SMOOTHERS, Smoother
-
-LEVEL = 0.05
+from rmcore.wording import joined
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,7 +52,7 @@ class Study:
                 f"Use {spelling(self.best)}, the most accurate setting on the validation ratings."
             )
         rivals = self.comparison[1:]
-        is_clear = rivals["p"] < LEVEL
+        is_clear = rivals["p"] < SIGNIFICANCE
         is_behind = is_clear & (rivals["lead"] < 0)
         outcomes = {
             "its lead is significant over": is_clear & ~is_behind,
@@ -61,7 +60,7 @@ class Study:
             "it is significantly behind": is_behind,
         }
         said = [
-            f"{words} {_listed(rivals['setting'][rows])}"
+            f"{words} {joined(rivals['setting'][rows])}"
             for words, rows in outcomes.items()
             if rows.any()
         ]
@@ -89,11 +88,6 @@ def spelling(smoother: Smoother) -> str:
     return f"{smoother.name}:{smoother.parameter:g}"
 
 
-def _listed(names: Iterable[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def reproduce(
     data: Ratings | Split | str,
     *,
@@ -117,7 +111,8 @@ def reproduce(
             raise InputError(f"{name} has the paper's splits. To split by time, give its file.")
     elif not isinstance(data, Ratings | Split):
         raise InputError('reproduce takes "ml-100k", "ml-1m", or what read_ratings returns.')
-    neighbours, smoothers = 50 if neighbours is None else neighbours, list(smoothers)
+    neighbours, smoothers = 50 if neighbours is None else neighbours, settings(smoothers)
+    seed = require_count("seed", seed, 0)
     folds, protocol = _folds(data, name, seed, by_time)
     first = folds[0]
     threshold = _threshold(first, threshold, name)
@@ -169,7 +164,6 @@ def _folds(
 def _validation_splits(train: Ratings, name: str, seed: int, by_time: bool) -> list[Split]:
     """One split of a few hundred users makes a noisy choice, so small data sets get up to five."""
     count = 1 if by_time else min(5, math.ceil(5000 / len(train.users)))
-    # The test split's seed would round each user's share the same way twice.
     seeds = range(seed + 1, seed + 1 + count)
     return [_split(train, f"The training part of {name}", each, by_time) for each in seeds]
 
@@ -182,19 +176,11 @@ def _split(ratings: Ratings, name: str, seed: int, by_time: bool) -> Split:
 
 
 def _threshold(fold: Split, given: float | None, name: str) -> float:
-    levels = np.union1d(fold.train.matrix.data, fold.test.matrix.data)
-    scale = f"{name} has ratings from {levels[0]:g} to {levels[-1]:g}"
-    if given is not None:
-        if not -np.inf < given <= levels[-1]:
-            raise InputError(
-                f"{scale}, so a threshold of {given:g} is of no use. Choose among them."
-            )
-        return given
-    if len(levels) == 1:
-        return float(levels[0])
-    if 4 < levels[-1] <= 5 and not (levels % 0.5).any():
-        return 3
-    raise InputError(
-        f"{scale}, which is not a five-star scale. Give the lowest rating that counts as relevant "
-        "with --threshold (threshold= in Python)."
-    )
+    threshold = relevance_threshold(fold, given, name)
+    values = np.concatenate([fold.train.matrix.data, fold.test.matrix.data])
+    if threshold > values.max():
+        raise InputError(
+            f"{name} has ratings from {values.min():g} to {values.max():g}, so a threshold of "
+            f"{threshold:g} is of no use. Choose among them."
+        )
+    return threshold

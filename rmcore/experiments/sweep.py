@@ -7,10 +7,10 @@ import pandas as pd
 
 from rmcore.blocks import tracked
 from rmcore.data.splits import Split
-from rmcore.errors import InputError
+from rmcore.errors import InputError, require_each
 from rmcore.measures.quality import Judge, Quality, with_g_measure
 from rmcore.models.rm2 import RM2
-from rmcore.models.smoothers import PAPER_SMOOTHERS, Smoother
+from rmcore.models.smoothers import PAPER_SMOOTHERS, Smoother, require_family
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,21 +41,36 @@ class Sweep:
         return self.to_frame().round(4).to_html(index=False)
 
 
-def settings(smoothers: Iterable[type[Smoother] | Smoother]) -> Iterator[Smoother]:
-    for each in smoothers:
-        yield from [each] if isinstance(each, Smoother) else map(each, each.grid)
+def settings(smoothers: Iterable[type[Smoother] | Smoother]) -> list[Smoother]:
+    """The distinct settings. Tables know each by its name and parameter, so those must differ."""
+    wanted = "a smoother such as Additive(0.01), or a class such as Additive"
+    found: dict[tuple[str, float], Smoother] = {}
+    for each in require_each("Each of smoothers", smoothers, Smoother | type, wanted):
+        if isinstance(each, type):
+            require_family(each)
+        for setting in [each] if isinstance(each, Smoother) else map(each, each.grid):
+            twin = found.setdefault((setting.name, setting.parameter), setting)
+            if twin is not setting and (twin != setting or vars(twin) != vars(setting)):
+                raise InputError(
+                    f"{twin!r} and {setting!r} differ, but would share a row, as they have one "
+                    "name and parameter. Give each a subclass of its own, or sweep them apart."
+                )
+    return list(found.values())
 
 
 def sweep(
     splits: Split | Sequence[Split],
     neighbours: int = 50,
     smoothers: Iterable[type[Smoother] | Smoother] = PAPER_SMOOTHERS,
-    threshold: float = 3,
+    threshold: float | None = None,
     n: int = 10,
 ) -> Sweep:
-    """Measure RM2 under TestItems. A class among `smoothers` stands for its whole grid."""
+    """Measure RM2 under TestItems. A class among `smoothers` stands for its whole grid.
+
+    `threshold` and `n` are as in `quality`.
+    """
     results: dict[Smoother, list[Quality]] = {smoother: [] for smoother in settings(smoothers)}
-    folds = [splits] if isinstance(splits, Split) else splits
+    folds = require_each("Each of splits", splits, Split, "a Split, as split and read_split return")
     if not (results and folds):
         raise InputError("A sweep needs at least one smoother and one split.")
 

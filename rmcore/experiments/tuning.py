@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
+from numbers import Integral, Real
 from typing import Any
 
 import pandas as pd
 
 from rmcore.data.ratings import Ratings
 from rmcore.data.splits import split
-from rmcore.errors import InputError
+from rmcore.errors import InputError, note, require_each, require_kind
 from rmcore.measures.quality import Judge
 from rmcore.models.base import Recommender
 
@@ -32,7 +33,11 @@ class Axis:
     make: Callable[[Any], Any] = lambda value: value
 
     def __post_init__(self) -> None:
-        if len(self.values) < 2 or list(self.values) != sorted(set(self.values)):
+        values = require_each("Each value of an axis", self.values, Real, "a number")
+        object.__setattr__(self, "values", tuple(values))
+        require_each("The limit of an axis", [self.lowest, self.highest], Real, "a number")
+        require_kind("make", self.make, Callable, "a function or a class, such as Additive")
+        if len(values) < 2 or values != sorted(set(values)):
             raise InputError(f"An axis needs two or more rising values, not {self.values}.")
         if self.values[0] <= 0 and not self.linear:
             raise InputError("An axis with values of 0 or less must be linear.")
@@ -40,11 +45,13 @@ class Axis:
     def beyond(self, edge: float, inner: float) -> float:
         value = 2 * edge - inner if self.linear else edge * edge / inner
         value = min(max(float(f"{value:.3g}"), self.lowest), self.highest)
-        return round(value) if all(isinstance(each, int) for each in self.values) else value
+        return round(value) if all(isinstance(each, Integral) for each in self.values) else value
 
 
 @dataclass(frozen=True, eq=False)
 class Tuning:
+    """What `tune` chose, and from what."""
+
     model: Recommender
     """With the best settings, fitted on all the training ratings."""
     best: dict[str, float]
@@ -57,13 +64,20 @@ def tune(
     axes: Mapping[str, Axis],
     train: Ratings,
     n: int = 10,
-    threshold: float = 3,
+    threshold: float | None = None,
     seed: int = 1,
 ) -> Tuning:
     """Try the grid on a fifth of `train`, held out, and keep the setting with the best nDCG.
 
-    While the best lies on an edge, the grid grows past it. No test rating is ever seen.
+    While the best lies on an edge, the grid grows past it, as far as the model allows. No test
+    rating is ever seen. `n` and `threshold` are as in `quality`. The validation split is
+    `split(train, seed=seed)`, which is independent of the `split` that made `train`, whatever its
+    seed. Ratings that went through a file have forgotten that seed, so give another one.
     """
+    require_kind("model", model, Recommender, "a model such as RM2()")
+    wanted = 'as in {"neighbours": Axis((25, 50, 100))}'
+    require_kind("axes", axes, Mapping, f"an Axis for each setting, {wanted}")
+    require_each("Each axis", axes.values(), Axis, f"an Axis, {wanted}")
     validation = split(train, seed=seed)
     judge, fitted = Judge(validation, n, threshold), replace(model).fit(validation.train)
     trials: dict[tuple[float, ...], dict[str, float]] = {}
@@ -78,7 +92,7 @@ def tune(
                 fitted = fitted.vary(**at(point))
                 trials[point] = judge.of_model(fitted).means()
         best = max(trials, key=lambda point: round(trials[point]["ndcg"], 10))
-        grown = [_grown(*each) for each in zip(axes.values(), grid, best, strict=True)]
+        grown = [_grown(model, *each) for each in zip(axes, axes.values(), grid, best, strict=True)]
         if grown == grid:
             break
         grid = grown
@@ -88,6 +102,15 @@ def tune(
     return Tuning(replace(model, **at(best)).fit(train), dict(zip(axes, best, strict=True)), table)
 
 
-def _grown(axis: Axis, values: list[float], best: float) -> list[float]:
+def _grown(
+    model: Recommender, name: str, axis: Axis, values: list[float], best: float
+) -> list[float]:
     edges = ((values[0], values[1]), (values[-1], values[-2]))
-    return sorted({*values, *(axis.beyond(*edge) for edge in edges if edge[0] == best)})
+    for value in (axis.beyond(*edge) for edge in edges if edge[0] == best):
+        try:
+            replace(model, **{name: axis.make(value)})
+        except InputError as error:
+            note(f"The grid of {name} stops at {best:g}, its best value. {error}")
+        else:
+            return sorted({*values, value})
+    return values

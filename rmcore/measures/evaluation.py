@@ -10,12 +10,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from rmcore.data.qrels import Qrels
+from rmcore import ids
+from rmcore.data.qrels import Qrels, require_qrels
 from rmcore.data.trec import AmbiguousRun
-from rmcore.errors import InputError, note
+from rmcore.errors import InputError, note, require_each
 from rmcore.measures import diversity, relevance
 from rmcore.measures.hits import judged_hits
-from rmcore.run import Run
+from rmcore.run import Run, require_run
+from rmcore.wording import some
 
 _LABELS = {"ndcg": "nDCG", "map": "MAP", "p": "P", "alpha-ndcg": "α-nDCG", "err-ia": "ERR-IA"}
 _NAME = re.compile(rf"({'|'.join(_LABELS)})(?:@0*([1-9][0-9]{{0,8}}))?")
@@ -88,6 +90,11 @@ class Measure:
         return f"{self.kind}@{self.k}" if self.k else self.kind
 
 
+def parse_measures(names: str | Measure | Iterable[str | Measure]) -> list[Measure]:
+    listed = require_each("A measure", names, str | Measure, 'a name such as "ndcg@10"')
+    return [Measure.parse(name) for name in listed]
+
+
 def evaluate(
     run: Run,
     qrels: Qrels,
@@ -107,11 +114,12 @@ def evaluate(
     >>> evaluate(run, qrels, ["map", "ndcg@10"]).mean().round(3).to_dict()
     {'map': 0.5, 'ndcg@10': 0.622}
     """
-    names = [measures] if isinstance(measures, str | Measure) else measures
-    chosen = [Measure.parse(measure) for measure in names]
+    require_run(run)
+    require_qrels(qrels)
+    chosen = parse_measures(measures)
     wanted = np.arange(len(qrels.topics))
     if topics is not None:
-        wanted = np.intersect1d(wanted, qrels.topic_positions(np.asarray(topics)))
+        wanted = np.intersect1d(wanted, qrels.topic_positions(np.array(ids.listed(topics), object)))
     _check_ids(run, qrels, name, wanted)
     if any(measure.needs_subtopics for measure in chosen) and qrels.covers.shape[1] == 1:
         note("No topic has two subtopics, so alpha-ndcg and err-ia do not measure diversity here.")
@@ -126,6 +134,8 @@ def _check_ids(run: Run, qrels: Qrels, name: str, wanted: np.ndarray) -> None:
             f"{name} shares no topic with the judgments: it has {some(run.users)}, and they have "
             f"{some(qrels.topics)}. Check that the two belong together and spell ids alike."
         )
+    if not len(wanted):
+        raise InputError(f"{name}: no topic to measure is among the judged {some(qrels.topics)}.")
     if len(missing := wanted[~np.isin(wanted, rows[filled])]):
         note(
             f"{name} lacks {len(missing):,} of the {len(wanted):,} judged topics, "
@@ -138,9 +148,3 @@ def _check_ids(run: Run, qrels: Qrels, name: str, wanted: np.ndarray) -> None:
             f"{name} has no judged document: it has {some(run.items, 2)}, and the judgments "
             f"have {some(qrels.documents, 2)}. Check that they spell ids alike."
         )
-
-
-def some(names: np.ndarray | list[str], shown: int = 5) -> str:
-    """The first few names, and how many more there are."""
-    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
-    return ", ".join(map(str, names[:shown])) + more or "none"

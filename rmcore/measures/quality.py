@@ -8,11 +8,12 @@ import pandas as pd
 
 from rmcore import ids
 from rmcore.data.splits import Split
-from rmcore.errors import InputError, require_count
+from rmcore.errors import InputError, require_count, require_kind, require_number
 from rmcore.measures.hits import find_hits
 from rmcore.measures.relevance import ideal_dcg, ndcg, share
 from rmcore.models.base import Recommender
-from rmcore.run import Run
+from rmcore.run import Run, require_run
+from rmcore.wording import some
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,10 +66,32 @@ def with_g_measure(means: pd.DataFrame) -> pd.DataFrame:
     return means.assign(g_measure=g_measure(means["ndcg"], means["gini"], means["msi"]))
 
 
+def relevance_threshold(split: Split, given: float | None, name: str = "The split") -> float:
+    """The lowest relevant rating. Unless it is given, it is 3 on a five-star scale, and where all
+    ratings are the same, all are relevant."""
+    if given is not None:
+        require_number("threshold", given, -1e15, 1e15)
+        return given
+    values = np.concatenate([split.train.matrix.data, split.test.matrix.data])
+    lowest, highest = values.min(), values.max()
+    if lowest == highest:
+        return float(lowest)
+    if 4 < highest <= 5 and np.array_equal(2 * values, np.rint(2 * values)):
+        return 3
+    raise InputError(
+        f"{name} has ratings from {lowest:g} to {highest:g}, which is not a five-star scale. Give "
+        "the lowest rating that counts as relevant with --threshold (threshold= in Python)."
+    )
+
+
 class Judge:
     """Measures many runs on one split, and does the work that they share once."""
 
-    def __init__(self, split: Split, n: int = 10, threshold: float = 3) -> None:
+    def __init__(self, split: Split, n: int = 10, threshold: float | None = None) -> None:
+        require_kind("split", split, Split, "a Split, as split and read_split return")
+        if not len(split.test):
+            raise InputError("The split has no test ratings, so there is nothing to measure.")
+        threshold = relevance_threshold(split, threshold)
         self.split, self.n = split, require_count("n", n)
         train, test = split.train, split.test
         self._tested = np.flatnonzero(test.user_counts)
@@ -83,6 +106,7 @@ class Judge:
         return self.of_run(model.recommend(self.n, users, self.split.candidates))
 
     def of_run(self, run: Run) -> Quality:
+        require_run(run)
         lists = self._measured_lists(run.top(self.n))
         accuracy = ndcg(find_hits(lists, self._gains), self._ideal)
         novelty = np.bincount(lists.owners, self._surprise[lists.ranked], len(lists.users))
@@ -90,7 +114,13 @@ class Judge:
 
     def _measured_lists(self, run: Run) -> Run:
         test = self.split.test
-        rows = ids.translate(run.users, test.users)[run.owners]
+        users = ids.translate(run.users, test.users)
+        if len(users) and (users < 0).all():
+            raise InputError(
+                f"The run shares no user with the split: it has {some(run.users)}, and the split "
+                f"has {some(test.users)}. Check that the two belong together and spell ids alike."
+            )
+        rows = users[run.owners]
         columns = ids.translate(run.items, test.items)[run.ranked]
         if (columns < 0).any():
             stranger = str(run.items[run.ranked[columns.argmin()]])
@@ -101,11 +131,14 @@ class Judge:
         return Run(self.split.users, test.items, starts, columns[kept], run.scores[kept])
 
 
-def quality(run: Run, split: Split, n: int = 10, threshold: float = 3) -> Quality:
+def quality(run: Run, split: Split, n: int = 10, threshold: float | None = None) -> Quality:
     """nDCG, Gini and MSI at `n`, over the users who have a test rating.
 
     nDCG (Eq. 15) has the rating as gain if it reaches `threshold`; it is 0 for a user with no
     relevant item or no list. MSI (Eq. 19) is in bits, summed over the list, with popularity from
     the training ratings; an item with none counts as rated once.
+
+    `threshold` is 3 on a five-star scale; where all ratings are the same, all are relevant; any
+    other scale needs it.
     """
     return Judge(split, n, threshold).of_run(run)

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rmcore.experiments.audit import SIGNIFICANCE, Audit, Scores
+from rmcore.experiments.audit import Audit, Scores
+from rmcore.experiments.significance import SIGNIFICANCE
 from rmcore.report import audit_figures
 from rmcore.report.page import Page
+from rmcore.wording import joined
 
 
 def answers(audit: Audit) -> list[str]:
@@ -34,8 +36,7 @@ def _answer(technique: str, runs: pd.DataFrame) -> str:
     def counts(outcome: str) -> str:
         found = (runs["verdict"] == outcome).groupby(runs["level"], observed=True)
         parts = [f"{marks.sum()} of {len(marks)} {level}" for level, marks in found]
-        listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-        return f"{listed} baselines" if found.sum().any() else "none"
+        return f"{joined(parts)} baselines" if found.sum().any() else "none"
 
     best = runs.iloc[-1]
     return (

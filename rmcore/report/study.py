@@ -1,7 +1,9 @@
 """The report on a Study."""
 
 from rmcore.data.text import FilePath
-from rmcore.experiments.study import LEVEL, Study, spelling
+from rmcore.errors import require_kind
+from rmcore.experiments.significance import SIGNIFICANCE
+from rmcore.experiments.study import Study, spelling
 from rmcore.report.output import result_folder, write_csv
 from rmcore.report.page import Page
 from rmcore.report.sweep_figures import BANDS, g_measure_figure, measures_figure
@@ -23,6 +25,7 @@ FEW_USERS = 30
 
 def write_report(study: Study, out: FilePath) -> None:
     """Write report.html, sweep.csv and the figures into a folder: all of them, or none."""
+    require_kind("study", study, Study, "a Study, as reproduce returns")
     page = Page(f"Which smoother for {study.name}?")
     _advice(page, study)
     _settings(page, study)
@@ -115,7 +118,7 @@ def _method(page: Page, study: Study) -> None:
             "with few users, up to five random splits are averaged. Its test ratings chose "
             "nothing.",
             "Each p is from a paired two-tailed t-test on the users' nDCG, with Holm's correction; "
-            f"below {LEVEL} is significant. The intervals are not corrected.",
+            f"below {SIGNIFICANCE} is significant. The intervals are not corrected.",
             "The protocol follows Valcarce, Parapar and Barreiro (2016), Additive Smoothing for "
             "Relevance-Based Language Modelling of Recommender Systems.",
         ]

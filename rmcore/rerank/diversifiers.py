@@ -16,7 +16,7 @@ from rmcore.blocks import map_blocks
 from rmcore.errors import InputError, note, require_count, require_number
 from rmcore.rerank import kernels
 from rmcore.rerank.aspects import Aspects
-from rmcore.run import Run
+from rmcore.run import Run, require_run
 
 MAX_DEPTH = 5_000  # The similarities within one list take 8 * depth² bytes.
 
@@ -53,6 +53,7 @@ class Diversifier:
 
     def sweep(self, run: Run, grid: Sequence[float], n: int | None = None) -> list[Run]:
         """What `rerank` gives for each diversity weight in `grid`, with their work shared."""
+        require_run(run)
         for diversity in grid:
             require_number("diversity", diversity, 0, 1)
         top, kept = run.top(self.depth), run if n is None else run.top(require_count("n", n))

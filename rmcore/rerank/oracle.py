@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rmcore.data.qrels import Qrels
+from rmcore.data.qrels import Qrels, require_qrels
 from rmcore.rerank.aspects import Aspects
 from rmcore.rerank.diversifiers import XQuAD
 from rmcore.run import Run
@@ -10,6 +10,7 @@ from rmcore.run import Run
 
 def judged_aspects(qrels: Qrels) -> Aspects:
     """The judgments as aspects: 1 where a document is relevant to a subtopic."""
+    require_qrels(qrels)
     gains, widths = qrels.gains, np.append(qrels.subtopic_counts, 0).astype(np.int64)
     topics = np.repeat(np.arange(len(qrels.topics)), np.diff(gains.indptr))
     values = np.vstack([qrels.covers.toarray(), np.zeros(qrels.covers.shape[1])])
