@@ -8,7 +8,7 @@
 # %% [markdown]
 # # The audit on TREC Microblog
 #
-# Does a re-ranker that reads the syntax of tweets help strong search systems, or only weak ones?
+# **Does a re-ranker that reads the syntax of tweets help strong search systems, or only weak ones?**
 #
 # {cite:t}`severyn2014` applied such a re-ranker to thirty runs submitted to TREC 2012.
 # {cite:t}`kharazmi2016` plotted those results as their Figure 5, and drew three conclusions: weak
@@ -16,6 +16,7 @@
 # were significantly degraded. This chapter tests all three.
 #
 # :::{admonition} What differs from the paper
+# :class: important
 # We have neither the table that the paper re-reads nor the thirty runs, which are not public. So we
 # run the experiment ourselves, on the real topics, tweets and judgments.
 #
@@ -31,8 +32,7 @@
 import numpy as np
 import pandas as pd
 
-from rmcore.experiments.audit import audit
-from rmcore.experiments.significance import paired_test
+import rmcore as rm
 from rmcore.report.audit_figures import before_after
 from studies.chapter import show, tell, verdict
 from studies.microblog.baselines import baselines, learn
@@ -89,7 +89,7 @@ before = {name: test.average_precision(run) for name, run in runs.items()}
 # As in the paper, the range from the lowest score to the highest is cut into three equal *levels*.
 
 # %% mystnb={"figure": {"caption": "MAP of the thirty baselines on 2012. The published runs are blue, and the medium level is shaded.", "name": "microblog-baselines"}} tags=["hide-input"]
-pool = audit(before, {"nothing": before}, "MAP")
+pool = rm.audit(before, {"nothing": before}, "MAP")
 show(baselines_figure(pool), pool.baselines.reset_index(), "microblog-baselines")
 
 # %% tags=["hide-input"]
@@ -104,7 +104,7 @@ tell(
 )
 
 # %% [markdown]
-# MAP ranges from {glue:text}`microblog_lowest` to {glue:text}`microblog_highest`, and the best of our
+# In {numref}`microblog-baselines`, MAP ranges from {glue:text}`microblog_lowest` to {glue:text}`microblog_highest`, and the best of our
 # runs passes the published ones. The levels hold {glue:text}`microblog_weak_runs` weak,
 # {glue:text}`microblog_medium_runs` medium and {glue:text}`microblog_strong_runs` strong runs. A few
 # poor runs stretch the range and make "strong" a generous label, so we also try a stricter one below.
@@ -123,7 +123,7 @@ drawn = pd.DataFrame({"text": ["query", "tweet"], "tree": [str(query), str(tweet
 show(trees_figure(query, tweet), drawn, "microblog-trees")
 
 # %% [markdown]
-# The marks let a lesson carry over to new topics. "Two query words side by side in one noun phrase"
+# The marks in {numref}`microblog-trees` let a lesson carry over to new topics. "Two query words side by side in one noun phrase"
 # is the same piece of tree, whatever the words are.
 #
 # ### A kernel compares the trees
@@ -133,14 +133,17 @@ show(trees_figure(query, tweet), drawn, "microblog-trees")
 # have in common:
 #
 # $$
-# K(s, t) = \sum_{f \in F(s)} \; \sum_{g \in F(t)} [f = g] \; 0.4^{\,\mathrm{nodes}(f) + \mathrm{gaps}(f) + \mathrm{gaps}(g)} .
+# \begin{gathered}
+# K(s, t) = \sum_{f \in F(s)} \; \sum_{g \in F(t)} [f = g] \; 0.4^{\,m}, \\
+# m = \mathrm{nodes}(f) + \mathrm{gaps}(f) + \mathrm{gaps}(g) .
+# \end{gathered}
 # $$ (microblog-kernel)
 #
 # $F(s)$ holds every occurrence of a fragment in $s$, and $[f = g]$ is 1 if the two look the same and
 # 0 if not. The weight falls with a fragment's number of nodes, and with its gaps: the children
 # skipped between those that it keeps. We scale $K$ so that every tree has similarity 1 with itself.
 #
-# Here are two tweets on another topic, which share no word with our example. The first has the
+# Here are two made-up tweets on another topic, which share no word with our example. The first has the
 # same shape, and in the second the query's words lie apart.
 
 # %%
@@ -156,13 +159,16 @@ pd.DataFrame({"similarity to the example": alike.round(2)}, others)
 # it, kernel ridge regression learns to predict whether a tweet is relevant, one pair at a time. Its
 # examples are the top 30 tweets of four runs on 2011.
 #
-# To re-rank a run, we take its top $k$ tweets and sort them by
+# To re-rank a run, we take its top tweets, down to some *depth*, and sort them by
 #
 # $$
-# w \, z(\text{learner's score}) + (1 - w) \, z(-\log \text{old rank}),
+# \begin{aligned}
+# &w \, z(\text{learner's score}) \\
+# &+ (1 - w) \, z(-\log \text{old rank}),
+# \end{aligned}
 # $$ (microblog-blend)
 #
-# where $z$ rescales to mean 0 and standard deviation 1 within those $k$. At $w = 1$ the learner
+# where $z$ rescales to mean 0 and standard deviation 1 among those tweets. At $w = 1$ the learner
 # replaces the baseline's order, and below 1 it has to share the decision. Five-fold cross-validation
 # over 2011's topics chooses $w$ and the ridge penalty.
 
@@ -185,7 +191,7 @@ tell(
 # ## From weak baselines to strong
 #
 # We re-rank the top 10, 20 and 30 of every baseline. A change is *significant* where a paired
-# two-tailed t-test over the {glue:text}`microblog_topics` topics gives $p < 0.05$.
+# two-tailed *t*-test over the {glue:text}`microblog_topics` topics gives $p < 0.05$.
 
 
 # %%
@@ -195,7 +201,7 @@ def reranked(scores, depth, weight):
 
 
 after = {f"Trees, top {k}": reranked(tree_scores, k, trees.weight) for k in DEPTHS}
-result = audit(before, after, "MAP")
+result = rm.audit(before, after, "MAP")
 
 # %% mystnb={"figure": {"caption": "Our version of the paper's Figure 5: MAP before and after the syntax-aware re-ranker. Each point is a baseline, and above the diagonal it gained.", "name": "microblog-figure-5"}} tags=["hide-input"]
 show(before_after(result), result.runs, "microblog-figure-5")
@@ -211,7 +217,7 @@ tell(
 )
 
 # %% [markdown]
-# The points lie close to the diagonal. Re-ranking the top 30 raises MAP by
+# The points of {numref}`microblog-figure-5` lie close to the diagonal. Re-ranking the top 30 raises MAP by
 # {glue:text}`microblog_gain` on average, where the paper quotes 5%. The gain shrinks as the baseline
 # gets stronger, from {glue:text}`microblog_weak_gain` on weak runs to
 # {glue:text}`microblog_strong_gain` on strong ones, but it does not vanish.
@@ -226,8 +232,8 @@ replacing = {f"Trees alone, top {k}": reranked(tree_scores, k, 1) for k in DEPTH
 readings = {
     "As tuned": result.runs,
     "Holm's correction": result.runs.assign(verdict=result.runs["verdict_holm"]),
-    "Stricter levels": audit(before, after, drop_weakest=0.25).runs,
-    "No blend (w = 1)": audit(before, replacing).runs,
+    "Stricter levels": rm.audit(before, after, drop_weakest=0.25).runs,
+    "No blend (w = 1)": rm.audit(before, replacing).runs,
 }
 QUESTIONS = [("weak", "improved"), ("strong", "improved"), ("strong", "degraded")]
 
@@ -257,6 +263,7 @@ def conclusions(table):
 tuned, unblended = conclusions(result.runs), conclusions(readings["No blend (w = 1)"])
 alone = readings["No blend (w = 1)"].query("level == 'strong'")
 assert tuned == (True, False, False) and not conclusions(readings["Stricter levels"])[1]
+assert [conclusions(table)[0] for table in readings.values()] == [True, False, False, False]
 assert unblended[2] and alone["difference"].mean() < 0
 assert (alone["verdict_holm"] == "unchanged").all()
 tell(
@@ -275,14 +282,16 @@ tell(
 )
 
 # %% [markdown]
-# | The paper's conclusion | Our tests | Verdict |
+# | The paper's conclusion | Significant changes | Verdict |
 # |---|---|---|
-# | Weak baselines are almost always improved | {glue:text}`microblog_weak_improved` | {glue:text}`microblog_weak_verdict` |
-# | No strong baseline is significantly improved | {glue:text}`microblog_strong_improved` are | {glue:text}`microblog_strong_verdict` |
-# | Some strong baselines are significantly degraded | {glue:text}`microblog_strong_degraded` | {glue:text}`microblog_harm_verdict` |
+# | Weak baselines are almost always improved | {glue:text}`microblog_weak_improved` improved | {glue:text}`microblog_weak_verdict` |
+# | No strong baseline is significantly improved | {glue:text}`microblog_strong_improved` improved | {glue:text}`microblog_strong_verdict` |
+# | Some strong baselines are significantly degraded | {glue:text}`microblog_strong_degraded` degraded | {glue:text}`microblog_harm_verdict` |
 #
-# The gains on strong baselines are fragile. The stricter levels leave
-# {glue:text}`microblog_strong_improved_strict` tests significant, and Holm's correction
+# The first two verdicts are fragile. The first rests on only {glue:text}`microblog_weak_runs` weak runs, and none
+# of the three other readings reaches three in four. On strong baselines, the
+# stricter levels leave
+# {glue:text}`microblog_strong_improved_strict` gains significant, and Holm's correction
 # {glue:text}`microblog_strong_improved_holm`.
 #
 # Without the blend, the result is nearer the paper's. Strong baselines then lose a little on average:
@@ -316,7 +325,7 @@ rivals = {
     for k in DEPTHS
     for name, (scores, weight) in techniques.items()
 }
-compared = audit(before, rivals, "MAP")
+compared = rm.audit(before, rivals, "MAP")
 
 # %% mystnb={"figure": {"caption": "The change in MAP of each baseline, with its 95% confidence interval, for three re-rankers (columns) at three depths (rows). The left column holds the results of the previous figure.", "name": "microblog-techniques"}} tags=["hide-input"]
 show(before_after(compared, change=True), compared.runs, "microblog-techniques")
@@ -324,7 +333,7 @@ show(before_after(compared, change=True), compared.runs, "microblog-techniques")
 # %% tags=["hide-input"]
 # Each topic is averaged over the baselines first, so that it counts once.
 means = {name: pd.DataFrame(rivals[f"{name}, top 30"]).mean(axis=1) for name in techniques}
-syntax = paired_test(means["No syntax"], means["Trees"])
+syntax = rm.paired_test(means["No syntax"], means["Trees"])
 strong = compared.shares().loc["strong"]
 improved = (strong["improved"] * strong["runs"] / 100).round().astype(int)
 assert syntax.high < 0 and words.trials["map"].max() > trees.trials["map"].max()
@@ -347,7 +356,7 @@ tell(
 )
 
 # %% [markdown]
-# The re-ranker is better without its syntax. On the top 30, averaged over the baselines, the trees
+# {numref}`microblog-techniques` shows that the re-ranker is better without its syntax. On the top 30, averaged over the baselines, the trees
 # cost {glue:text}`microblog_syntax_loss` of MAP (95% interval {glue:text}`microblog_syntax_interval`).
 # Cross-validation on 2011 had said the same, with MAP {glue:text}`microblog_words_2011` against
 # {glue:text}`microblog_trees_2011`, and had trusted the plain version more, with
@@ -362,7 +371,7 @@ tell(
 # The single best baseline is harder to improve. The trees give it no significant gain at any depth,
 # as the paper would expect. It does gain in {glue:text}`microblog_best_helped` of the other six panels.
 #
-# ## The answer
+# ## The answer, and its limits
 #
 # The paper's conclusion **{glue:text}`microblog_verdict`**. Weak baselines gain most, so a test on a
 # weak baseline overstates what a technique is worth. But some strong baselines gain too, a little,
@@ -371,7 +380,7 @@ tell(
 # The claim that syntax is what helps **{glue:text}`microblog_syntax_verdict`** for our re-ranker:
 # marked words in their order do better.
 #
-# ## Limits
+# The limits are these.
 #
 # - **Strong means strong among these runs.** Ours can only reorder candidates that hold
 #   {glue:text}`microblog_recall` of the relevant tweets. TREC's best runs might not gain.

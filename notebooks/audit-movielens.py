@@ -17,6 +17,7 @@
 #
 # This chapter repeats their experiment on recommenders, and then turns it on our own
 # [popularity penalty](promoting-idf.ipynb). The [next](audit-web.ipynb) goes back to web search.
+# In this part of the book, "the paper" is theirs.
 #
 # ## The audit
 #
@@ -32,7 +33,7 @@
 #
 # A diverse list covers the several things that someone may want, called *aspects*. Ours are
 # genres. A film that a user rated 3 or more in the test set is relevant to each of its genres.
-# A film $d$ then gains
+# A film $d$ (for *document*, as in search) then gains
 #
 # $$
 # g(d) = \sum_{a \in \text{genres}(d)} (1 - \alpha)^{c_a}
@@ -44,13 +45,8 @@
 # $\log_2(\text{rank} + 1)$, and **ERR-IA@20** {cite:p}`chapelle2009` by the rank. Both are scaled to run from 0 to 1.
 #
 # This is variety *within* a list. The Gini index of the earlier chapters measures it across lists.
-#
-# ## The baselines
-#
-# We take the first official fold of ML-100k, and ask RM2 and [its rivals](fair-baselines.ipynb),
-# at good settings and at poor ones, for 100 films a user.
 
-# %%
+# %% tags=["hide-input"]
 import pandas as pd
 
 import rmcore as rm
@@ -61,6 +57,13 @@ from studies.diversity import claims, displays
 from studies.diversity import movielens_pool as pool
 from studies.diversity.study import CONTROL, Study, explicit, implicit, scores_of, without_weakest
 
+# %% [markdown]
+# ## The baselines
+#
+# We take the first official fold of ML-100k, and ask RM2 and [its rivals](fair-baselines.ipynb),
+# at good settings and at poor ones, for 100 films a user. `qrels` holds the relevance judgments.
+
+# %%
 split, genres = movielens.splits("ml-100k")[0], movielens.films("ml-100k")["genres"]
 qrels = pool.judgments(split.test, genres)
 models = dict(pool.recommenders(split.train))
@@ -100,14 +103,18 @@ families.agg(runs="size", worst="min", best="max").round(3)
 #
 # - **xQuAD**, explicit query aspect diversification {cite:p}`santos2010`, picks the film that
 #   maximises {eq}`eq-xquad`. $S$ holds the films picked so far, and
-#   $p(d \mid a)$ says how well $d$ covers $a$: its relevance over that of the genre's best film, or 0 outside the
-#   genre. The product is the *novelty term*, the chance that $a$ is still unsatisfied.
+#   $p(d|a)$ says how well $d$ covers $a$: its relevance over that of the genre's best film, or 0 outside the
+#   genre. The product is the *novelty term*, the chance that $a$ is still unsatisfied. (This is
+#   novelty within the list, and not the MSI of earlier chapters.)
 # - **IA-Select**, intent-aware selection {cite:p}`agrawal2009`, is, with the same estimates, xQuAD at $\lambda = 1$.
-# - **xQuADRel** {cite:p}`vargas2012` replaces $p(d \mid a)$ by $(2^{p(d \mid a)} - 1)/2$, so that no
+# - **xQuADRel** {cite:p}`vargas2012` replaces $p(d|a)$ by $(2^{p(d|a)} - 1)/2$, so that no
 #   single film uses an aspect up.
 #
 # $$
-# (1-\lambda)\,\text{rel}(d) + \lambda \sum_a p(a)\, p(d \mid a) \prod_{s \in S} \bigl(1 - p(s \mid a)\bigr)
+# \begin{aligned}
+# &(1-\lambda)\,\text{rel}(d) \\
+# &+ \lambda \sum_a p(a)\, p(d|a) \prod_{s \in S} \bigl(1 - p(s|a)\bigr)
+# \end{aligned}
 # $$ (eq-xquad)
 #
 # Any of them turns a run into another. Here are the genres at the top of one user's list, before and after xQuAD.
@@ -119,8 +126,9 @@ after = rm.XQuAD(profile, diversity=0.9).rerank(before)
 displays.top_genres({"RM2": before, "after xQuAD": after}, genres, user="1")
 
 # %% [markdown]
-# The paper runs each explicit technique twice: with the official TREC subtopics, and with
-# imperfect ones from the Open Directory Project (ODP). We do likewise.
+# The paper's data come from TREC, a yearly evaluation of search systems, where a query is called a
+# *topic* and its aspects *subtopics*. It runs each explicit technique twice: with TREC's official
+# subtopics, and with imperfect ones from the Open Directory Project (ODP). We do likewise.
 #
 # - **test** takes $p(a)$ from the genres of the user's relevant *test* films. No real system knows
 #   these, so this is an **upper bound**, in the role of the TREC subtopics.
@@ -155,7 +163,7 @@ displays.levels_table(study)
 #
 # We plot each run's score after a technique against its score before.
 
-# %% mystnb={"figure": {"caption": "The paper's Figure 3, on ML-100k. Each point is a run, and a point above the diagonal is a gain. The top row knows the genres of the test films, and is an upper bound.", "name": "fig-audit-movielens"}}
+# %% mystnb={"figure": {"caption": "The paper's Figure 3, on ML-100k. Each point is a run, and a point above the diagonal is a gain. The medium level is shaded, with weak runs to its left and strong ones to its right. The top row knows the genres of the test films, and is an upper bound.", "name": "fig-audit-movielens"}}
 show(before_after(audit), displays.drawn(audit), "fig-audit-movielens")
 
 # %% tags=["hide-input"]
@@ -166,6 +174,7 @@ tell(aml_gain_weak=f"{gains['weak']:.3f}", aml_gain_strong=f"{gains['strong']:.3
 tell(aml_holm=f"{claims.share(audit.shares(corrected=True), 'strong', 'improved'):.0f}%")
 tell(aml_real_strong_improved=f"{claims.share(table, 'strong', 'improved', claims.OTHERS):.0f}%")
 assert (table.loc["strong"].difference < table.loc["weak"].difference).iloc[:6].all()
+assert table.improved["strong", "FLA"] > table.improved["weak", "FLA"]
 assert (table.difference > 0).all() and (table.degraded == 0).all()
 
 # %% [markdown]
@@ -185,7 +194,8 @@ displays.beside_paper(study)
 # the paper's {glue:text}`kharazmi_strong_improved`. None is degraded, against
 # {glue:text}`kharazmi_strong_degraded`. Without the upper bounds the share improved is still
 # {glue:text}`aml_real_strong_improved`. Nor is it the luck of many tests: with the correction of
-# {cite:t}`holm1979`, the share over all nine is {glue:text}`aml_holm`.
+# {cite:t}`holm1979`, the share over all nine is {glue:text}`aml_holm`. FLA even reverses the
+# paper's pattern, and improves strong runs more often than weak ones.
 #
 # Here is the same table for ERR-IA@20, which cares more about the first few ranks.
 
@@ -267,7 +277,7 @@ assert study.weights()["xQuAD (test)"] == 1
 #
 # Strong runs might gain less because they are diverse already. The *oracle* checks this: it reorders
 # the top 100 with the judgments in hand, always taking the film with the highest gain in
-# {eq}`eq-novel-gain`. Headroom is its lead in α-nDCG@20 over the best of the nine techniques.
+# {eq}`eq-novel-gain`. *Headroom* is its relative lead in α-nDCG@20 over the best of the nine techniques.
 
 # %%
 displays.headroom_table(study)
@@ -301,6 +311,8 @@ tell(**claims.verdicts(groups).add_prefix("aml50_claim_"))
 real = [claims.table_tests(claims.table_v(groups, m), claims.OTHERS) for m in claims.MEASURES]
 tell(aml50_real_claim_transfer=verdict(*(tests["transfer"][0] for tests in real)))
 tell(aml_err_r=f"{study.audits[1].correlation().r:.2f}".replace("-", "−"))
+rates = [claims.share(small, level, "improved", claims.OTHERS) for level in ("weak", "strong")]
+assert 0.45 < rates[1] / rates[0] < 0.5
 assert study.audits[1].prediction().query("degraded > 0").index.tolist() == ["MMR"]
 for measure in claims.MEASURES:
     assert all(map(all, claims.table_tests(claims.published(measure)).values()))
@@ -308,7 +320,7 @@ for measure in claims.MEASURES:
 # %% [markdown]
 # Claims 1 to 4 count the upper bounds too, as the paper does. Without them, and with 50 users, weak runs
 # are improved in {glue:text}`aml50_real_weak_improved` of cases and strong runs in {glue:text}`aml50_real_strong_improved`, so that claim 4
-# {glue:text}`aml50_real_claim_transfer`.
+# {glue:text}`aml50_real_claim_transfer`, but only just.
 #
 # Claim 7 rests on little. On α-nDCG@20 no strong run is degraded, so there is nothing to correlate. On
 # ERR-IA@20 the correlation is {glue:text}`aml_err_r`, but MMR alone degrades any.
@@ -319,7 +331,7 @@ for measure in claims.MEASURES:
 # popularity, and any recommender can take it. It deserves the same audit, on the same runs, by the
 # measures that it was made for: accuracy (nDCG@10) and novelty (MSI@10).
 #
-# We try the powers 0, 0.1, 0.2, 0.3 and 0.5 in two ways. One gives every run the middle power. The
+# We try the powers 0, 0.1, 0.2, 0.3 and 0.5 in two ways. One gives every run the middle power, 0.2. The
 # other chooses each run's power by five-fold cross-validation over users, on nDCG@10.
 # The table gives the percentage of runs whose accuracy is improved / degraded.
 
@@ -374,7 +386,7 @@ assert by_level.degraded["strong"] == 0 and by_level.improved["strong"] < 50
 # | **Tuned, it is safe.** It degrades at most 10% of strong runs. | {glue:text}`aml_penalty_claim_safe` |
 # | **Tuned, it adds accuracy to strong recommenders.** It improves most of them. | {glue:text}`aml_penalty_claim_accuracy` |
 #
-# ## Answer
+# ## The answer, and its limits
 #
 # **Here diversification does add up, but its gain shrinks.** The techniques improve strong
 # recommenders in {glue:text}`aml_strong_improved` of cases, and the explicit ones help them less than they
@@ -382,9 +394,9 @@ assert by_level.degraded["strong"] == 0 and by_level.improved["strong"] < 50
 # Little of xQuAD's gain depends on its novelty term.
 #
 # Our own penalty fares worse. Its novelty adds up, and its accuracy mostly does not. So the paper's
-# advice stands: a gain over a weak baseline overstates what a strong one will get.
+# advice stands: a gain over a weak baseline usually overstates what a strong one will get.
 #
-# ## Limits
+# The limits are these.
 #
 # - One data set and one fold. The runs share their ratings, and many are settings of one model, so
 #   the percentages are not counts of independent trials.

@@ -23,11 +23,21 @@
 # | The paper has | We have |
 # |---|---|
 # | 71 runs sent to TREC | rankers over one pool of 50 pages a topic; and, later, 27 real research runs |
-# | subtopics from the ODP | a search engine's query suggestions |
+# | subtopics from the Open Directory Project (ODP) | a search engine's query suggestions |
 # | the pages' text, for similarity | each page's scores for those suggestions, as a proxy |
 # | the pages' match to the TREC subtopics | **simulated** evidence: the judgments plus noise |
 # ```
-#
+
+# %% tags=["hide-input"]
+import pandas as pd
+
+from rmcore.report.audit_figures import before_after, prediction
+from studies.chapter import show, tell
+from studies.diversity import claims, displays, web_pool, web_simulation
+from studies.diversity.study import CONTROL, Study, explicit, implicit
+from studies.diversity.web_simulation import Detector
+
+# %% [markdown]
 # ## The baselines
 #
 # The pool holds the top 50 pages of the Indri search engine for each topic {cite:p}`jiang2017`. Each
@@ -38,14 +48,6 @@
 # The last are cross-validated in five folds, so that none scores a topic that it learnt from.
 
 # %%
-import pandas as pd
-
-from rmcore.report.audit_figures import before_after, prediction
-from studies.chapter import show, tell
-from studies.diversity import claims, displays, web_pool, web_simulation
-from studies.diversity.study import CONTROL, Study, explicit, implicit
-from studies.diversity.web_simulation import Detector
-
 judged = web_pool.topics([2009, 2010, 2011])
 pool = web_pool.pool(judged)
 runs = web_pool.rankers(pool)
@@ -53,13 +55,13 @@ runs = web_pool.rankers(pool)
 # %% [markdown]
 # ## The techniques
 #
-# The explicit techniques need to know how well page $d$ covers subtopic $a$, which is $p(d \mid a)$ in
-# xQuAD's formula. We give them two sources, and weigh a topic's subtopics alike.
+# The explicit techniques need to know how well page $d$ covers subtopic $a$, which is $p(d|a)$ in
+# xQuAD's formula {eq}`eq-xquad`. We give them two sources, and weigh a topic's subtopics alike.
 #
 # - **suggestions** are up to ten queries that a search engine proposes for the topic. Coverage is
 #   the page's BM25 score, a standard measure of word overlap, for the suggestion {cite:p}`xu2025`.
 # - **simulated** uses the official subtopics. A made-up detector sees the judgment plus Gaussian
-#   noise, and reports the chance that the page covers the subtopic. Its quality is its *AUC*: how
+#   noise, and reports the chance that the page covers the subtopic. Its quality is its *AUC* (area under the ROC curve): how
 #   often it puts a covering page above another, from 0.5 for a guess to 1 for the judgments
 #   themselves. We begin with an arbitrary 0.8, and vary it below.
 #
@@ -147,17 +149,17 @@ assert (spread.after < spread.before / 2).all() and gains["weak"] > gains["stron
 
 # %% [markdown]
 # A *case* is again one technique on one run. The six techniques with real evidence improve weak runs in {glue:text}`aweb_weak_improved` of cases and
-# strong runs in {glue:text}`aweb_strong_improved`. The paper's six have {glue:text}`kharazmi_six_weak_improved` and
+# strong runs in {glue:text}`aweb_strong_improved`. For the paper's ODP and implicit techniques the shares are {glue:text}`kharazmi_six_weak_improved` and
 # {glue:text}`kharazmi_six_strong_improved`. With Holm's correction ours fall to
-# {glue:text}`aweb_holm_weak_improved` and {glue:text}`aweb_holm_strong_improved`. On average xQuAD helps strong
-# runs too, but far less: by {glue:text}`aweb_gain_strong` against {glue:text}`aweb_gain_weak`.
+# {glue:text}`aweb_holm_weak_improved` and {glue:text}`aweb_holm_strong_improved`. On average xQuAD (suggestions) helps strong
+# runs too, but far less: it adds {glue:text}`aweb_gain_strong` to them, and {glue:text}`aweb_gain_weak` to weak runs.
 #
-# We see much less harm. Strong runs are degraded in {glue:text}`aweb_strong_degraded` of cases, against
-# the paper's {glue:text}`kharazmi_six_strong_degraded`, and in {glue:text}`aweb_own_strong_degraded` if each ranker gets its own
-# $\lambda$. The simulated rows also disagree with the paper, as they improve strong runs in
+# We see much less harm. The six degrade strong runs in {glue:text}`aweb_strong_degraded` of cases, against
+# the paper's {glue:text}`kharazmi_six_strong_degraded`. If each ranker gets its own $\lambda$, ours falls to
+# {glue:text}`aweb_own_strong_degraded`. The simulated rows also disagree with the paper, as they improve strong runs in
 # {glue:text}`aweb_simulated_strong_improved` of cases, but that follows from the quality we gave the detector.
 #
-# On ERR-IA@20 the six do a little worse. They improve strong runs in {glue:text}`aweb_err_strong_improved`
+# The next table is for ERR-IA@20, on which the six do a little worse. They improve strong runs in {glue:text}`aweb_err_strong_improved`
 # of cases, and degrade them in {glue:text}`aweb_err_strong_degraded`.
 
 # %%
@@ -187,7 +189,9 @@ assert max(first.r, second.r) < 0 and second.p < 0.05 < first.p
 # way, but only the second is significant. Nine points are few, and three of ours are simulated. (From the
 # paper's own Table V we get {glue:text}`kharazmi_r` and {glue:text}`kharazmi_err_r`, not quite what its text says.)
 #
-# Table VI gives the percentage of runs on which the row's technique is significantly better than the column's.
+# ## One technique as another's baseline
+#
+# The paper's Table VI gives the percentage of runs on which the row's technique is significantly better than the column's.
 
 # %%
 displays.head_to_head_table(audit)
@@ -278,15 +282,18 @@ assert harm["IA-Select (simulated)"] > 50 and (harm.drop("IA-Select (simulated)"
 # %% [markdown]
 # {numref}`fig-web-quality` shows that **a strong run needs better evidence before it gains**. xQuAD
 # improves most weak runs from an AUC of {glue:text}`aweb_auc_weak`, and most strong runs from
-# {glue:text}`aweb_auc_strong`. Between the two, an audit finds what the paper found. For scale, a page's total suggestion
+# {glue:text}`aweb_auc_strong`. Between the two, an audit would find, as the paper did, that weak
+# runs gain far more often than strong ones. For scale, a page's total suggestion
 # score has an AUC of {glue:text}`aweb_auc_suggestions` on the pool.
 #
 # Poor evidence does little harm where $\lambda$ is tuned, as tuning then leans on the run. IA-Select has
 # no such brake. It degrades most strong runs when the evidence is poor, and improves most only from
 # {glue:text}`aweb_auc_ia_select`.
 #
-# Are the strong runs simply saturated? We compare the oracle with the best of the three techniques,
-# at an AUC of 0.8, with levels drawn over all years as in the paper.
+# ## Is there room left?
+#
+# Are the strong runs simply saturated? On the real runs, we compare the oracle with the best of the
+# three explicit techniques, at an AUC of 0.8, with levels drawn over all years as in the paper.
 
 # %%
 evidence = Detector.of(real_runs, judged.qrels).aspects(auc=0.8)
@@ -305,6 +312,7 @@ assert claims.has_headroom(real)
 #
 # The tests are [those of the last chapter](audit-claims), on the pool. Claims 1 to 5 count only the
 # techniques with real evidence. Claims 6 to 9 need all nine, so they depend on the simulation.
+# A claim that passes on only one of the two measures holds in part.
 #
 # | | Claim | 2009 to 2011 | Within years | 2012 |
 # |---|---|---|---|---|
@@ -323,22 +331,23 @@ for prefix, one in {"aweb": study, "aweb_within": within, "aweb_2012": replicati
     tell(**claims.verdicts([one], claims.OTHERS).add_prefix(f"{prefix}_claim_"))
 
 # %% [markdown]
-# ## Answer
+# ## The answer, and its limits
 #
 # **With real evidence, yes: gains on weak baselines seldom carry over to strong ones.** The techniques
 # improve weak runs in {glue:text}`aweb_weak_improved` of cases and strong runs in {glue:text}`aweb_strong_improved`, and
-# the gap survives both a control for the year and a new year. We do not confirm how often the paper saw strong runs harmed.
+# the gap survives both a control for the year and a new year. But strong runs are harmed far less
+# often than in the paper.
 #
 # Two things qualify this. xQuAD's gain did not need its novelty term. And the failure is
 # no law: in the simulation, good enough evidence improves strong runs as well.
 #
-# ## Limits
+# The limits are these.
 #
 # - These are not the paper's runs. Ours reorder 50 pages and not 100, share their features, and the
 #   learned ones are hardly better than the best single feature. They are far from independent.
 # - The implicit techniques see suggestion scores and not text, and may do better or worse with text.
 # - Simulated errors are independent of each other and of the ranker's, and real errors are not. Real
 #   evidence probably needs a higher AUC than the simulation suggests.
-# - The real runs come from only two research groups. {glue:text}`aweb_incomplete` of them lack three topics of
+# - The real runs come from only two research groups. Of these runs, {glue:text}`aweb_incomplete` lack three topics of
 #   2011, which score 0 before and after. Unjudged pages count as not relevant throughout.
 # - With 50 topics a test misses small gains, as [MovieLens showed](audit-movielens.ipynb).

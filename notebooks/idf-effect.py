@@ -41,12 +41,8 @@
 # - the user has at least one rated item and one neighbour;
 # - ratings and popularities are positive;
 # - the smoother smooths: $0 < \lambda \le 1$, and $\mu$, $\delta$ and $\gamma$ are above 0.
-#
-# ## The formulas
-#
-# A smoother in `rmcore` is one line of arithmetic. This is the whole of Dirichlet smoothing:
 
-# %%
+# %% tags=["hide-input"]
 import inspect
 import textwrap
 
@@ -61,12 +57,18 @@ from rmcore.report.sweep_figures import LOOKS
 from studies import worked_example as example
 from studies.chapter import show, tell, verdict
 
+# %% [markdown]
+# ## The formulas
+#
+# A smoother in `rmcore` is one line of arithmetic. This is the whole of Dirichlet smoothing:
+
+# %%
 print(textwrap.dedent(inspect.getsource(rm.Dirichlet.probability)))
 
 # %% [markdown]
 # Run on symbols, the four smoothers give these expressions for $p(i|v)$. Here $r$ is the
 # neighbour's rating of the item, $T_v$ the sum of all their ratings, and $|I|$ the size of the
-# catalogue. SymPy writes $\max(x, 0)$ as $(x + |x|)/2$.
+# catalogue $\mathcal{I}$. SymPy writes $\max(x, 0)$ as $(x + |x|)/2$.
 
 # %%
 names = {kind: LOOKS[kind.name][0] for kind in rm.PAPER_SMOOTHERS}
@@ -111,9 +113,10 @@ each_smoother(lambda kind: effects[kind].difference)
 # Let the user have rated $n$ items. With a uniform prior, {eq}`eq-rm2` becomes
 #
 # $$
-# p(i|R_u) \propto |\mathcal{I}|^{\,n-1} \prod_{j \in \mathcal{I}_u} y_j(i),
-# \qquad
-# y_j(i) = \sum_{v \in V_u} w_{jv}\, p(i|v),
+# \begin{aligned}
+# p(i|R_u) &\propto |\mathcal{I}|^{\,n-1} \prod_{j \in \mathcal{I}_u} y_j(i), \\
+# y_j(i) &= \sum_{v \in V_u} w_{jv}\, p(i|v),
+# \end{aligned}
 # $$ (eq-factors)
 #
 # where the weight $w_{jv} = p(v)\, p(j|v)$ is the same for both items. Smoothing makes every
@@ -131,8 +134,10 @@ each_smoother(lambda kind: effects[kind].difference)
 # $\prod_j a_j - \prod_j b_j$. Change one factor at a time, and that difference becomes a sum:
 #
 # $$
-# \prod_{j=1}^{n} a_j - \prod_{j=1}^{n} b_j
-# = \sum_{j=1}^{n} (a_j - b_j) \prod_{l<j} a_l \prod_{l>j} b_l .
+# \begin{aligned}
+# &\prod_{j=1}^{n} a_j - \prod_{j=1}^{n} b_j \\
+# &= \sum_{j=1}^{n} (a_j - b_j) \prod_{l<j} a_l \prod_{l>j} b_l .
+# \end{aligned}
 # $$ (eq-telescope)
 #
 # It holds for $n = 1$. SymPy checks the step from $n$ factors, with products $A$ and $B$, to $n + 1$.
@@ -179,9 +184,10 @@ for kind in classic:
 
 # %% [markdown]
 # For Additive smoothing everything cancels. The other three have no root in their parameter's
-# range, so each keeps one sign. The real model must give the same numbers.
+# range, so each keeps one sign. The real model must give the same numbers, here at one
+# setting of each smoother.
 
-# %%
+# %% tags=["hide-input"]
 settings = [rm.Additive(1), rm.AbsoluteDiscounting(0.5), rm.JelinekMercer(0.2), rm.Dirichlet(5)]
 check = pd.DataFrame(columns=["Δ by SymPy", "Δ by the model"], dtype=float)
 for smoother in settings:
@@ -207,10 +213,11 @@ show(example.odds_figure(odds), odds, "fig-idf-odds")
 #
 # ## On real ratings
 #
-# For every tenth user of MovieLens 100k we rank all unrated films, find pairs that meet the
-# definition, and count the signs of $\Delta$.
+# For every tenth user of MovieLens 100k we rank all unrated films, with each smoother at its
+# lightest setting in the paper. We pair each film with the next more popular one that the
+# neighbours rate alike, and count the signs of $\Delta$.
 
-# %%
+# %% tags=["hide-input"]
 ratings = movielens.ratings("ml-100k")
 pairs = {
     name: example.twins(rm.RM2(kind(kind.grid[0])).fit(ratings), ratings, ratings.users[::10])
@@ -218,7 +225,7 @@ pairs = {
 }
 counts = pd.DataFrame({name: found.sign.value_counts() for name, found in pairs.items()})
 counts = counts.reindex([-1, 0, 1]).fillna(0).astype(int)
-counts.set_axis(["Δ < 0", "Δ = 0", "Δ > 0"]).T
+counts.set_axis(["Δ < 0", "Δ = 0", "Δ > 0"]).T.map("{:,}".format)
 
 # %% tags=["hide-input"]
 assert all((pairs[name].sign == effects[kind].sign).all() for kind, name in names.items())
@@ -235,8 +242,8 @@ assert in_top < 0.001 * len(found)
 # %% [markdown]
 # All {glue:text}`proof_pairs` pairs fall as the proof says, under each smoother. But they are seldom the
 # films that anyone is shown. In {glue:text}`proof_unseen` of the pairs no neighbour rated either film.
-# Under no smoother do the {glue:text}`proof_lists` top-ten lists together touch more than
-# {glue:text}`proof_in_top` of the pairs.
+# And whichever the smoother, at most {glue:text}`proof_in_top` of the pairs has a film in its user's
+# top ten, over all {glue:text}`proof_lists` users.
 #
 # ## The edge at λ = 0, and some misprints
 #
@@ -244,7 +251,8 @@ assert in_top < 0.001 * len(found)
 
 # %%
 λ = sp.Symbol("λ", positive=True)
-Math(r"p(i_1|v) - p(i_2|v) = " + sp.latex(effects[rm.JelinekMercer].difference.subs(λ, 0)))
+unsmoothed = effects[rm.JelinekMercer].difference.subs(λ, 0)
+Math("p(i_1|v) - p(i_2|v) = " + sp.latex(unsmoothed))
 
 # %% [markdown]
 # Nothing is smoothed there, so $\Delta = 0$, and nearly every score is zero as well. `rmcore`

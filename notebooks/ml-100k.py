@@ -11,8 +11,9 @@
 # **Does Additive smoothing give more accurate, more diverse and more novel lists than the three
 # collection smoothers?**
 #
-# The [proof](idf-effect.ipynb) says that Additive smoothing alone does not favour popular films.
-# {cite:t}`valcarce2016` report that this pays off on all three [measures](protocol.ipynb) at once.
+# The [proof](idf-effect.ipynb) says that, of two films that the neighbours rate alike, every
+# smoother but Additive favours the more popular.
+# {cite:t}`valcarce2016` report that this neutrality pays off on all three [measures](protocol.ipynb) at once.
 # The paper gives plots and no numbers, so what we can reproduce is its orderings and trends.
 #
 # ## The sweep
@@ -73,7 +74,7 @@ claims.readable_tests(claims.accuracy_tests(sweep))
 
 # %% [markdown]
 # The gain in nDCG over Absolute Discounting is {glue:text}`ml100k_significant` at the 5% level. The test
-# weighs all users equally and the figure all folds, so the differences are not quite the same.
+# weighs all users equally and the table of best values all folds, so their gaps differ a little.
 #
 # ## How much the parameter matters
 #
@@ -91,7 +92,7 @@ claims.readable(claims.loss(means), ".0%")
 #
 # Section 5.2 of the paper makes its claims in words, and we turn each into tests. A claim *holds*
 # if all its tests pass, *holds in part* if some do, and *fails* if none does. We read "notable",
-# "small" and "far" as a relative difference of 5%, and "G" is the G-measure.
+# "stable" and "far" as a relative difference of 5%, and "G" is the G-measure.
 #
 # | | Claim, and how we test it | Verdict |
 # |---|---|---|
@@ -107,8 +108,8 @@ claims.readable(claims.loss(means), ".0%")
 # | 10 | **There is no reason to use those two.** Each of their settings is beaten on all three measures by one of the other two smoothers. | {glue:text}`ml100k_no_reason` |
 #
 # Claim 4 is right that the gains come together, but none of them reaches 5%. Claim 7 misses on
-# diversity. Claim 9 is true in the middle of the grids, yet the best Jelinek-Mercer is only
-# {glue:text}`ml100k_jm_behind` behind the best Absolute Discounting.
+# diversity. Claim 9 is true in the middle of the grids, yet Jelinek-Mercer's best G is only
+# {glue:text}`ml100k_jm_behind` behind Absolute Discounting's.
 #
 # The 5% is our own reading. Only these verdicts change with a narrower or a wider margin:
 
@@ -129,8 +130,8 @@ claims.margin_matters(means, [0.02, 0.05, 0.1])
 # ## The answer, and its limits
 #
 # The claim that Additive smoothing is best on all three measures **{glue:text}`ml100k_best`** on the
-# paper's grid. Its lead over a well-set rival is small. Its practical merit is that $\gamma$ is
-# hard to set badly.
+# paper's grid. Its lead over a well-set rival is small. Its practical merit is that a poor
+# $\gamma$ costs little accuracy or novelty.
 #
 # Like the paper, we read the best settings off the test folds, which flatters every smoother a
 # little and the significance tests too. And each rival does best at the very edge of its grid, where

@@ -32,7 +32,7 @@ sweep = rm.sweep(movielens.splits("ml-1m"), neighbours=100)
 means = sweep.to_frame()
 
 # %% [markdown]
-# The panels and scales are those of the last chapter.
+# The panels and the parameters' scales are those of the last chapter.
 
 # %% mystnb={"figure": {"caption": "The paper's Figure 2: accuracy, diversity and novelty of RM2 on ML-1M under four smoothers. There is one split, and so no band.", "name": "fig-ml-1m"}}
 show(measures_figure(sweep), means, "fig-ml-1m")
@@ -73,15 +73,20 @@ claims.readable_tests(claims.accuracy_tests(sweep))
 
 # %%
 lightest = [kind(kind.grid[0]) for kind in rm.PAPER_SMOOTHERS]
-redrawn = {seed: rm.sweep(rm.split(ratings, seed=seed), 100, lightest) for seed in [1, 2, 3]}
-leads = pd.DataFrame({f"Seed {s}": claims.lead(each.to_frame()) for s, each in redrawn.items()}).T
+leads = pd.DataFrame(columns=list(claims.HEADINGS), dtype=float)
+for seed in [1, 2, 3]:
+    redrawn = rm.sweep(rm.split(ratings, seed=seed), 100, lightest)
+    leads.loc[f"Seed {seed}"] = claims.lead(redrawn.to_frame())
 leads.rename(columns=claims.HEADINGS).map("{:+.1%}".format)
 
 # %% tags=["hide-input"]
-tell(ml1m_redrawn=f"{(leads[claims.MEASURES] > 0).all(axis=1).sum()} of the {len(leads)}")
+tell(ml1m_redrawn=f"{(leads[claims.MEASURES] > 0).all(axis=1).sum()} of {len(leads)}")
+assert leads.gini.min() < claims.MARGIN < leads.gini.max()
 
 # %% [markdown]
-# Additive smoothing leads on all three measures in {glue:text}`ml1m_redrawn` new splits.
+# Additive smoothing leads on all three measures in {glue:text}`ml1m_redrawn` new splits. Its lead
+# in diversity falls on either side of our 5% margin, so whether that gain is "notable" depends on
+# the draw.
 #
 # ## The trade-off on both data sets
 #

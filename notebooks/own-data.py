@@ -10,22 +10,23 @@
 #
 # **How do you get recommendations, or the paper's whole comparison, for ratings of your own?**
 #
-# Each takes one command. `pip install .` in a copy of the repository installs it, without the
-# book's tools.
+# Each takes one command. `pip install .` in a copy of the repository installs `rmcore`, without
+# the book's tools.
 #
 # ```bash
 # rmcore recommend ratings.csv > lists.csv
 # rmcore reproduce ratings.csv --out results
 # ```
 #
-# {doc}`commands` lists their options. This page does the same in Python, and then adds a smoother.
+# {doc}`commands` lists their options. This page does the same in Python, adds a smoother, and shows
+# how to audit a technique of your own.
 #
 # ## Read the ratings
 #
 # Here is a small file as a European spreadsheet saves it, with a title, semicolons and decimal
 # commas.
 
-# %%
+# %% tags=["hide-input"]
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -34,6 +35,7 @@ from rmcore.data import movielens
 from rmcore.report.sweep_figures import measures_figure
 from studies.chapter import show, tell
 
+# %%
 scratch = TemporaryDirectory()
 path = Path(scratch.name, "club.csv")
 _ = path.write_text("""Film club, spring term
@@ -117,7 +119,7 @@ study
 # %% [markdown]
 # Each row is a smoother at its best validation setting, and the last is a list of the most popular
 # items. `ndcg` is accuracy, `gini` diversity and `msi` novelty, as {doc}`protocol` defines them.
-# `lead` is the first row's accuracy less that row's, and `p` is from a paired t-test over the users,
+# `lead` is the first row's accuracy less that row's, and `p` is from a paired *t*-test over the users,
 # with Holm's correction.
 #
 # `study.best` is the smoother to give to `rm.RM2`. One more line writes what the command writes.
@@ -140,13 +142,13 @@ print(*sorted(file.name for file in results.iterdir()))
 #
 # A smoother is its formula for $p(i|v)$, the probability of item $i$ in the model of user $v$.
 # Witten-Bell smoothing is not in the paper. It is Dirichlet smoothing in which each user gets their
-# own amount, in proportion to the number $m_v$ of items that they rated:
+# own amount, in proportion to the number $m_v = |\mathcal{I}_v|$ of items that they rated:
 #
 # $$
-# p(i|v) = \frac{r(v,i) + \kappa\, m_v\, p(i|C)}{T_v + \kappa\, m_v}
+# p(i|v) = \frac{r(v,i) + \kappa\, m_v\, p(i|\mathcal{C})}{T_v + \kappa\, m_v}
 # $$
 #
-# Here $r(v,i)$ is the rating, or 0 for none, $T_v$ the sum of the user's ratings, and $p(i|C)$ the
+# Here $r(v,i)$ is the rating, or 0 for none, $T_v$ the sum of the user's ratings, and $p(i|\mathcal{C})$ the
 # item's share of all rating points. The parameter $\kappa$ is the amount for each rated item. The
 # class says the same, and names the values to sweep.
 
@@ -162,7 +164,7 @@ class WittenBell(rm.Smoother):
 
 
 # %% [markdown]
-# The proof of {doc}`idf-effect` runs this very method on symbols. It first checks that the
+# The [proof](idf-effect.ipynb) runs this very method on symbols. It first checks that the
 # probabilities sum to 1. It then compares two items that have the same rating, where $i_1$ is the
 # rarer: their popularities are $P_1 < P_2$.
 
@@ -182,6 +184,9 @@ tell(own_effect=effect.verdict)
 duel = rm.reproduce(ratings, smoothers=[rm.Additive, WittenBell])
 duel
 
+# %% [markdown]
+# The study keeps its whole sweep, to be drawn like the paper's figures.
+
 # %% mystnb={"figure": {"caption": "Witten-Bell and Additive smoothing on the held-out fifth of MovieLens 100k. Higher is better, and each smoother has its own parameter scale.", "name": "own-sweep"}}
 table = duel.sweep.to_frame()
 show(measures_figure(duel.sweep), table, "own-sweep")
@@ -190,16 +195,33 @@ show(measures_figure(duel.sweep), table, "own-sweep")
 ours = table[table["smoothing"] == "witten-bell"]
 assert ours["gini"].is_monotonic_decreasing and ours["msi"].is_monotonic_decreasing
 assert ours["ndcg"].min() / ours["ndcg"].max() > 0.95 > ours["gini"].min() / ours["gini"].max()
+additive = table.loc[table["smoothing"] == "additive", "gini"]
+assert additive.is_monotonic_decreasing and additive.min() > ours["gini"].min()
 tell(
+    own_gini_additive=f"{additive.iloc[-1]:.3f}",
     own_gini_least=f"{ours['gini'].iloc[0]:.3f}",
     own_gini_most=f"{ours['gini'].iloc[-1]:.3f}",
 )
 scratch.cleanup()
 
 # %% [markdown]
-# As the proof leads us to expect, more Witten-Bell smoothing costs diversity and novelty: Gini falls
-# from {glue:text}`own_gini_least` to {glue:text}`own_gini_most`. Accuracy moves far less; note
-# the narrow scale of its panel.
+# In {numref}`own-sweep`, more Witten-Bell smoothing costs diversity and novelty: Gini falls from
+# {glue:text}`own_gini_least` to {glue:text}`own_gini_most`. That fits the proof, but the IDF effect
+# cannot be the only cause of such a fall, since neutral Additive smoothing also drops, to
+# {glue:text}`own_gini_additive`. Accuracy moves far less; note the narrow scale of its panel.
+#
+# ## Audit a technique
+#
+# The [additivity audit](audit-movielens.ipynb) needs no ratings, only judgments and runs in TREC's
+# format. Put your baselines' runs in one folder. Put the same runs after your technique in another,
+# under the same file names.
+#
+# ```bash
+# rmcore audit qrels.txt --before baselines --after mine -m ndcg@10 --out audit
+# ```
+#
+# It says how many weak, medium and strong baselines your technique improves, and writes a report.
+# `rmcore recommend --format trec` makes such runs, and {func}`rmcore.audit` is the same in Python.
 #
 # ## What a file may look like
 #
@@ -234,7 +256,7 @@ scratch.cleanup()
 #   ratings contradict the choice, the advice says so.
 # - It varies the smoother and not the number of neighbours, and its one baseline is popularity.
 #   {doc}`fair-baselines` tunes stronger ones.
-# - A smoother must come to a part for rated items, plus a weight for the user times a background
-#   for the item. `fit` refuses any other.
+# - A smoother must have the form $s + b\,q$, where $s$ is 0 for an unrated item, $b$ depends only on
+#   the user, and $q$ only on the item. `fit` refuses any other.
 # - Without a header, nothing can tell users from items: the users must come first.
 # - All ratings must fit in memory. {doc}`speed` gives the sizes.

@@ -64,7 +64,7 @@ tell(
 
 # %% [markdown]
 # The most rated tenth of the films has {glue:text}`protocol_head` of the ratings, and the median film
-# has {glue:text}`protocol_median`. Recommending hits to everyone will thus often be right, and seldom be
+# is rated {glue:text}`protocol_median` times. Recommending hits to everyone will thus often be right, and seldom be
 # news. That is why the paper measures more than accuracy.
 #
 # ## Training and test ratings
@@ -74,7 +74,8 @@ tell(
 # has none, so we hold out a fifth of each user's ratings, at random with a fixed seed.
 #
 # Lists follow the *TestItems* protocol {cite:p}`bellogin2011`. A user's candidates are all films
-# with a test rating by anyone, less those that the user rated in training.
+# with a test rating by anyone, less those that the user rated in training. These are the
+# folds of ML-100k.
 
 # %% tags=["hide-input"]
 pd.DataFrame(
@@ -109,7 +110,7 @@ pd.DataFrame(
 # the films by their share $s_m$ of all recommendations, smallest first.
 #
 # $$
-# \text{Gini@10} = 1 - \frac{1}{|\mathcal{I}| - 1} \sum_{m=1}^{|\mathcal{I}|} (2m - |\mathcal{I}| - 1)\, s_m
+# \text{Gini@10} = 1 - \sum_{m=1}^{|\mathcal{I}|} \frac{2m - |\mathcal{I}| - 1}{|\mathcal{I}| - 1}\, s_m
 # $$ (eq-gini)
 #
 # This is 1 when all films are recommended equally often, and near 0 when everyone gets the same
@@ -126,18 +127,20 @@ pd.DataFrame(
 # It too is averaged over users. A value of 20 means 2 bits a film, so a typical film on the list
 # was rated by a quarter of the users.
 #
-# The **G-measure** sums up the three by their geometric mean, which is indifferent to their scales.
+# The **G-measure** sums up the three by their geometric mean, the cube root of their product.
+# The order that it gives does not depend on their units.
 #
 # ## What a good score is
 #
-# Two trivial recommenders mark the ends of each scale. One lists the most rated films, and the
+# Two trivial recommenders give a sense of each scale. One lists the most rated films, and the
 # other lists candidates at random. Here they are beside RM2, on the first fold.
 
 # %%
 fold, n = folds[0], 10
+models = {"Most rated": rm.Popularity(), "RM2": rm.RM2(rm.Additive(0.01))}
 runs = {
     name: model.fit(fold.train).recommend(n, candidates=fold.candidates)
-    for name, model in {"Most rated": rm.Popularity(), "RM2": rm.RM2(rm.Additive(0.01))}.items()
+    for name, model in models.items()
 }
 
 # %% tags=["hide-input"]

@@ -56,6 +56,8 @@ neighbours = cosine.nlargest(2).index
 cosine.to_frame("cosine with u").T.round(2)
 
 # %% [markdown]
+# So the neighbours are `v1` and `v2`.
+#
 # ## Step 2: give each neighbour a language model
 #
 # A *language model* is a probability distribution over words, here over films. $p(i|v)$ is the
@@ -107,9 +109,9 @@ by_hand(plain).round(4)
 #
 # ## Step 4: smooth
 #
-# *Smoothing* moves a little probability to the films that a neighbour did not rate. The three
-# classic smoothers {cite:p}`zhai2004` share it out by a film's *popularity*, its part of all the
-# rating points in the collection $\mathcal{C}$:
+# *Smoothing* moves a little probability to the films that a neighbour did not rate. The three classic
+# *collection smoothers* {cite:p}`zhai2004` share it out by a film's *popularity*, its part of all the
+# rating points (stars) in the collection $\mathcal{C}$ of all users' ratings:
 #
 # $$
 # p(i|\mathcal{C}) = \frac{\sum_v r(v,i)}{\sum_v T_v}
@@ -130,7 +132,7 @@ by_hand(plain).round(4)
 # p(i|v) = \frac{r(v,i) + \mu\, p(i|\mathcal{C})}{T_v + \mu}
 # $$
 #
-# **Absolute Discounting** {cite:p}`ney1994` takes $\delta$ from each rating:
+# **Absolute Discounting** {cite:p}`ney1994` takes $\delta$ from each rating, and shares that out:
 #
 # $$
 # p(i|v) = \frac{\max(r(v,i) - \delta, 0) + \delta\, |\mathcal{I}_v|\, p(i|\mathcal{C})}{T_v}
@@ -179,18 +181,19 @@ for smoother in smoothed:
     ranked = model.recommend(users=["u"]).to_frame().set_index("item")
     assert np.allclose(np.exp(ranked.score), scores.loc[ranked.index, str(smoother)])
 
-ranked.round(3).reset_index().set_index("rank").rename_axis(None)
+ranked[["rank", "score"]].round(3).rename_axis(None)
 
 # %% [markdown]
 # This is the list under Additive smoothing. Tied films go in the order of their ids.
 #
-# Real data needs no other code. Here are five films for the first user of MovieLens 100k.
+# Real data needs no other code. Here are the best five films for the first user of
+# [MovieLens 100k](protocol.ipynb).
 
 # %%
 ratings, titles = movielens.ratings("ml-100k"), movielens.films("ml-100k").title
 model = rm.RM2(rm.Additive(0.01), neighbours=50).fit(ratings)
 top = model.recommend(n=5, users=["1"]).to_frame()
-pd.DataFrame({"film": titles[top.item].array, "score": top.score.round(1).array}, top["rank"].array)
+top.set_index(titles[top.item].to_numpy())[["score"]].round(1)
 
 # %% tags=["hide-input"]
 tell(hand_rated=f"{ratings.user_counts[0]}", hand_exponent=f"{-top.score[0] / np.log(10):.0f}")

@@ -14,7 +14,7 @@ ADDITIVE, DISCOUNTING, MIXTURES = (
     "absolute-discounting",
     ["jelinek-mercer", "dirichlet"],
 )
-MARGIN = 0.05  # Our reading of "notable", "small" and "far": a relative difference of this size.
+MARGIN = 0.05  # Our reading of "notable", "stable" and "far", as a relative difference.
 
 
 def best(means: pd.DataFrame) -> pd.DataFrame:
@@ -100,8 +100,9 @@ def readable(table: pd.DataFrame, spec: str = "#.3g") -> pd.DataFrame:
 
 
 def readable_tests(tests: pd.DataFrame) -> pd.DataFrame:
-    shown = readable(tests[["difference", "low", "high"]], ".4f")
-    shown.columns = pd.Index(["Additive's gain", "95% from", "to"])
+    text = readable(tests[["difference", "low", "high"]], ".4f")
+    interval = text["low"] + " to " + text["high"]
+    shown = pd.DataFrame({"Additive's gain": text["difference"], "95% interval": interval})
     return shown.assign(p=["< 0.001" if p < 0.001 else f"{p:.3f}" for p in tests["p"]])
 
 
