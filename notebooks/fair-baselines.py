@@ -18,8 +18,8 @@
 # ## Additive is Dirichlet in disguise
 #
 # Dirichlet smoothing adds $\mu$ rating points to a profile and shares them out by popularity,
-# $p(i|C)$. Suppose that it shared them equally over the catalogue $I$ instead, and that
-# $\mu = \gamma |I|$. We run both formulas of the library on symbols, and subtract.
+# $p(i|\mathcal{C})$. Suppose that it shared them equally over the catalogue $\mathcal{I}$ instead, and that
+# $\mu = \gamma |\mathcal{I}|$. We run both formulas of the library on symbols, and subtract.
 
 # %%
 import sympy as sp
@@ -58,9 +58,10 @@ show(figures.mass_figure(by_mass), by_mass, "fig-mass")
 # %% [markdown]
 # {numref}`fig-mass` has two halves. On the left the lines merge: below 1% of mass, all settings of
 # all smoothers are within {glue:text}`fair_light_spread` of each other in nDCG. On the right the kind of background matters a
-# great deal.
+# great deal, and the three collection smoothers fall along much the same curve. Absolute Discounting came second
+# in the paper because its grid never moves more than {glue:text}`fair_discounting_mass` of the mass.
 #
-# The paper's grids lie in different places. Its advice, $\gamma = 0.01$, moves {glue:text}`fair_advised_mass` of the
+# The other grids also lie in different places. The paper's advice, $\gamma = 0.01$, moves {glue:text}`fair_advised_mass` of the
 # mass, while its *lightest* Dirichlet setting moves {glue:text}`fair_dirichlet_mass`. To compare like with like, we pair
 # each $\gamma$ with the $\mu$ that moves exactly the same mass. The table gives the gain of Additive.
 
@@ -123,7 +124,7 @@ assert findings.directions(comparison).loc["EASE"].eq(1).all()
 #
 # ## The answer, and its limits
 #
-# Most of the lead came from the grids. This is how far Additive smoothing is ahead of Dirichlet:
+# Barely. Most of Additive's lead over Dirichlet smoothing came from the grids:
 #
 # | | nDCG | Gini | MSI |
 # |---|--:|--:|--:|
@@ -132,13 +133,13 @@ assert findings.directions(comparison).loc["EASE"].eq(1).all()
 #
 # | Claim, and its test | Verdict |
 # |---|---|
-# | Additive beats a tuned Dirichlet: significantly, on each measure. | {glue:text}`fair_survives_tuning` |
+# | Additive beats a tuned Dirichlet: significantly, on each measure, by however little. | {glue:text}`fair_survives_tuning` |
 # | Additive beats Dirichlet at equal mass: significantly in nDCG, at each of four masses. | {glue:text}`fair_equal_mass` |
 # | The paper's RM2 beats tuned EASE: significantly, on each measure. | {glue:text}`fair_survives_ease` |
 #
-# What is left of the paper's advice is this: **smooth lightly, and then the smoother hardly matters.**
+# The tuned lead in accuracy is {glue:text}`fair_tuned_significant`. What is left of the paper's advice is this: **smooth lightly, and then the smoother hardly matters.**
 # Additive is still the one to use, because it forgives a poor parameter. The paper does not claim
 # that RM2 is the best recommender, and it is not: EASE is {glue:text}`fair_ease_lead_ndcg` more accurate.
 #
-# The models were tuned for accuracy alone, over two settings at most, and none is neural. The
+# The models were tuned for accuracy alone, in two parameters at most, and none is neural. The
 # [next chapter](promoting-idf.ipynb) asks what each can do for diversity when it tries.

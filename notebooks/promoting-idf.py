@@ -17,7 +17,7 @@
 # ## A smoother that promotes it
 #
 # Dirichlet smoothing shares out its $\mu$ points by popularity, and Additive shares them equally. The
-# next step is to share them by *inverse* popularity. With $P = p(i|C)$, $Z$ the sum of $1/P$ over the
+# next step is to share them by *inverse* popularity. With $P = p(i|\mathcal{C})$, $Z$ the sum of $1/P$ over the
 # catalogue and $T_v$ the sum of $v$'s ratings, that is `rm.Rarity`:
 
 # %%
@@ -49,7 +49,7 @@ rm.idf_effect(rm.Rarity)
 #
 # The neighbour prior $p(v)$ only scales weights that both items share, so it cannot change the sign
 # that a smoother gives. The item prior has the power $1 - n$. Against intuition, then, a prior
-# that *rises* with popularity, $p(i) \propto p(i|C)^\alpha$ with $\alpha > 0$, favours rare items. The table has the sign of Δ
+# that *rises* with popularity, $p(i) \propto p(i|\mathcal{C})^\alpha$ with $\alpha > 0$, favours rare items. The table has the sign of Δ
 # for each smoother under each such prior, for $n \ge 2$ except in the last column.
 
 # %%
@@ -89,7 +89,7 @@ for name, setting in vars(model).items():
     print(f"{name:16}{setting}")
 
 # %% [markdown]
-# These defaults were [chosen on validation data](#choosing-the-defaults), and so is what we keep. The ablation takes
+# These defaults were [chosen on validation data](#choosing-the-defaults), which also decides which parts stay. The ablation takes
 # away one part at a time. It then resets $\alpha$ so that the Gini is again twice the paper's, and asks how much
 # accuracy is left. Both columns are multiples of the paper's RM2 on the validation splits.
 
@@ -129,7 +129,7 @@ assert findings.directions(comparison).loc[IDF, "ndcg"] == 0
 # ## The same lever for everyone
 #
 # That comparison flatters us, because only rm2-idf was allowed to penalise popularity. Take the $n$-th root of
-# {eq}`eq-priors`, and the prior divides a score by about $p(i|C)^\alpha$. Any model can do the same. Raising $\alpha$ from 0 traces
+# {eq}`eq-priors`, and the prior divides a score by about $p(i|\mathcal{C})^\alpha$. Any model can do the same. Raising $\alpha$ from 0 traces
 # each model's *frontier*.
 
 # %%
@@ -161,20 +161,24 @@ frontier_chart(figures.in_view(frontiers), figures.COLOURS)
 # %% [markdown]
 # ## One user's lists
 #
-# We take the user of the first fold whose profile has the median size. In brackets is how many users
+# We take the user of the first fold whose profile has the median size. In square brackets is how many users
 # rated the film in training, and ✓ marks a film that this user went on to rate 3 or more.
 
 # %%
-user, lists = illustrations.side_by_side(arena, [PAPER, IDF, "EASE"])
+lists, raters = illustrations.side_by_side(arena, [PAPER, IDF, "EASE"])
 lists
 
+# %% tags=["hide-input"]
+tell(promo_raters_paper=f"{raters[PAPER]:.0f}", promo_raters_idf=f"{raters[IDF]:.0f}")
+
 # %% [markdown]
-# One user proves nothing, but it shows what the numbers mean: films with fewer raters move up.
+# One user proves nothing, but it shows the size of the change. The mean number of raters falls from {glue:text}`promo_raters_paper` to
+# {glue:text}`promo_raters_idf`. Doubling the Gini swaps some hits for other well-known films; it does not reach the obscure ones.
 #
 # ## The answer, and its limits
 #
 # Yes. A smoother can have Δ > 0, but the item prior is what works. With it, RM2 doubles its
-# diversity at no measurable cost in accuracy, and its Δ is provably positive for any user with two or more ratings.
+# diversity at no measurable cost in accuracy, and its Δ is provably positive for any user with two or more ratings, between items that somebody rated.
 #
 # | Claim, and its test | Verdict |
 # |---|---|
@@ -182,9 +186,9 @@ lists
 # | The same, against RM2 with tuned neighbours. | {glue:text}`promo_tuned_verdict` |
 # | No baseline with the same penalty is as accurate at the same Gini, or at the same MSI. | {glue:text}`promo_best_frontier` |
 #
-# So our own gain does not survive the strongest baseline either. At equal diversity the nDCG of EASE is
-# {glue:text}`promo_ease_at_gini` from ours. The case for rm2-idf is that it needs no dense item-by-item matrix, and that it can explain a recommendation.
+# So our own gain does not survive the strongest baseline either. At equal diversity EASE is
+# {glue:text}`promo_ease_at_gini` more accurate. The case for rm2-idf is that it needs no dense item-by-item matrix, and that it can explain a recommendation.
 #
 # We explored many more validation settings for rm2-idf than for any baseline, and tuned the baselines
-# without their penalty; both favour rm2-idf. The five folds share ratings, so one fixed setting cannot be
-# blind to all of their test data. On [ML-1M](beyond-ml-1m.ipynb) it is.
+# without their penalty; both favour rm2-idf. The five folds share ratings, so a fixed setting that is chosen on all five
+# has met each fold's test ratings in another fold's validation. [ML-1M](beyond-ml-1m.ipynb) has no such overlap.

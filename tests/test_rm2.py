@@ -9,6 +9,7 @@ import pytest
 from literal import assert_lists, random_ratings, ratings_of
 
 import rmcore as rm
+from rmcore.data.ratings import compact_csr
 
 EXPECTED = Path(__file__).parents[2] / "shared" / "expected"
 needs_expected = pytest.mark.skipif(not EXPECTED.exists(), reason="../shared/expected is absent")
@@ -145,3 +146,8 @@ def test_too_many_entries_are_refused_before_any_work():
         rm.RM2(neighbours=30_000).fit(ratings)
     with pytest.raises(rm.InputError, match="past the limit"):
         rm.RM2().fit(ratings).recommend(30_000)
+
+
+def test_more_items_than_32_bits_can_serve_are_refused():
+    with pytest.raises(rm.InputError, match="The limits are"):
+        compact_csr([1.0], [0], [0, 1], columns=2**31)

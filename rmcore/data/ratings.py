@@ -16,6 +16,8 @@ from rmcore.errors import InputError, note
 if TYPE_CHECKING:
     import pandas as pd
 
+MOST_RATINGS, MOST_IDS = 1_000_000_000, 100_000_000  # So that 32 bits hold every position.
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ratings:
@@ -82,7 +84,7 @@ class Ratings:
 
         >>> import pandas as pd
         >>> Ratings.from_frame(pd.DataFrame({"userId": [1, 1], "movieId": [7, 9], "stars": [4, 5]}))
-        Ratings(2 by 1 users of 2 items)
+        Ratings(users=1, items=2, ratings=2)
         """
         from rmcore.data.reading import frame_table
 
@@ -96,7 +98,7 @@ class Ratings:
         `users` and `items` give their ids, by default 0, 1, 2... A stored zero is no rating.
 
         >>> Ratings.from_sparse(sparse.csr_array([[5, 0, 0], [4, 2, 0]]), users=["ann", "bo"])
-        Ratings(3 by 2 users of 3 items)
+        Ratings(users=2, items=3, ratings=3)
         """
         if not sparse.issparse(matrix) or matrix.ndim != 2 or matrix.dtype.kind == "c":
             raise InputError("from_sparse takes a SciPy sparse matrix of users by items.")
@@ -158,7 +160,7 @@ class Ratings:
         return pd.DataFrame({"user": users, "item": items, "rating": self.matrix.data})
 
     def __repr__(self) -> str:
-        return f"Ratings({len(self):,} by {len(self.users):,} users of {len(self.items):,} items)"
+        return f"Ratings(users={len(self.users)}, items={len(self.items)}, ratings={len(self)})"
 
     def _repr_html_(self) -> str:
         first = self.where(np.arange(len(self)) < 5).to_frame()
@@ -178,5 +180,10 @@ def _axis_ids(name: str, given: Any, count: int) -> np.ndarray:
 
 def compact_csr(values: Any, indices: Any, starts: Any, columns: int) -> sparse.csr_array:
     """A CSR matrix with 32-bit indices, the one kind that the kernels are compiled for."""
+    if len(values) > MOST_RATINGS or max(len(starts) - 1, columns) > MOST_IDS:
+        raise InputError(
+            f"The limits are {MOST_RATINGS:,} ratings, and {MOST_IDS:,} users or items. "
+            "Take a sample."
+        )
     pattern = (np.asarray(indices, np.int32), np.asarray(starts, np.int32))
     return sparse.csr_array((values, *pattern), shape=(len(starts) - 1, columns))

@@ -78,7 +78,10 @@ class Study:
             index=False,
             na_rep="",
             float_format="{:.3f}".format,
-            formatters={"msi": "{:.2f}".format, "p": "{:.2g}".format},
+            formatters={
+                "msi": "{:.2f}".format,
+                "p": lambda p: "<0.001" if p < 0.001 else f"{p:.3f}",
+            },
         )
         return f"<p>{escape(' '.join(self.advice))}</p>{shown}"
 

@@ -88,12 +88,15 @@ def prediction(audits: Audit | Sequence[Audit]) -> Figure:
     for axes, audit in zip(panels, audits, strict=True):
         points, (r, p, _) = audit.prediction(), audit.correlation()
         axes.plot(points["improved"], points["degraded"], "o", color=BLUE)
+        backing = {"color": "white", "pad": 0.3}
         # Neighbours share one label, so that labels never overlap.
         for _, near in points.groupby([points["improved"] // 12.6, points["degraded"] // 8.4]):
             near = near.sort_values("improved", kind="stable")
             label = fill(", ".join(str(names.index(name) + 1) for name in near.index), 9)
             spot = (near["improved"].mean(), near["degraded"].max())
-            axes.annotate(label, spot, (0, 5), textcoords="offset points", ha="center", size=8)
+            axes.annotate(
+                label, spot, (0, 5), textcoords="offset points", ha="center", size=8, bbox=backing
+            )
         title = "no correlation to compute"
         if np.isfinite(r):
             ends = points["improved"].agg(["min", "max"]).to_numpy()

@@ -27,8 +27,7 @@ def looks(names: Iterable[str]) -> dict[str, tuple[str, str, str]]:
     """Each smoother's label, colour and marker. The paper's four always keep theirs."""
     spare = cycle(product("vPX*", [PURPLE, SKY, BLACK, GREY]))
     return {
-        name: LOOKS.get(name) or (name.replace("-", " ").capitalize(), *next(spare)[::-1])
-        for name in dict.fromkeys(names)
+        name: LOOKS.get(name) or (name.title(), *next(spare)[::-1]) for name in dict.fromkeys(names)
     }
 
 

@@ -1,14 +1,18 @@
 """Models that are tuned alike and measured alike, on one data set."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import scipy.linalg  # noqa: F401
+from threadpoolctl import ThreadpoolController
 
 import rmcore as rm
+from rmcore.blocks import map_blocks
 from rmcore.data import movielens
 from rmcore.measures.quality import Judge
 
@@ -16,6 +20,9 @@ PAPER, TUNED, IDF, IDF_TUNED = "Paper's RM2", "RM2, tuned", "rm2-idf", "rm2-idf,
 DIRICHLET = "RM2, Dirichlet"
 BASELINES = ["Popularity", "User kNN", "Item kNN", "RM1", "PureSVD", "RP3beta", "EASE"]
 MEASURES = ["ndcg", "gini", "msi"]
+
+Result = TypeVar("Result")
+_BLAS = ThreadpoolController()  # It finds the libraries that are loaded, so SciPy's is imported.
 
 _NEAR = rm.Axis((50, 100, 200), lowest=1, highest=3200)
 _MANY = rm.Axis((100, 200, 400), lowest=1, highest=3200)
@@ -60,6 +67,15 @@ def mean_of(results: Sequence[rm.Quality]) -> pd.Series:
     return pd.DataFrame(result.means() for result in results)[MEASURES].mean()
 
 
+def for_folds(work: Callable[..., Result], *each: Iterable[Any]) -> list[Result]:
+    """`map`, with small folds side by side: that fills the cores better than BLAS's threads do."""
+    folds = list(zip(*each, strict=True))
+    if len(folds) == 1:
+        return [work(*folds[0])]
+    with _BLAS.limit(limits=1, user_api="blas"):
+        return map_blocks(lambda _, fold, __: work(*folds[fold]), None, len(folds), "Folds", 1)
+
+
 class Arena:
     """A data set's folds. Each fold tunes on a validation split of its own training ratings."""
 
@@ -81,17 +97,19 @@ class Arena:
         return Arena(self.name, [rm.split(split.train, seed=1) for split in self.splits])
 
     def fitted(self, model: rm.Recommender) -> list[rm.Recommender]:
-        return [replace(model).fit(split.train) for split in self.splits]
+        return for_folds(lambda split: replace(model).fit(split.train), self.splits)
 
     def measure(self, models: Iterable[rm.Recommender]) -> list[rm.Quality]:
-        return [judge.of_model(model) for judge, model in zip(self._judges, models, strict=True)]
+        return for_folds(Judge.of_model, self._judges, models)
 
     def models(self, name: str) -> list[rm.Recommender]:
         """The named model, fitted on each fold."""
         if name not in self._models and name in self._fixed:
             self._models[name] = self.fitted(self._fixed[name])
         elif name not in self._models:
-            self.tunings[name] = [rm.tune(*GRIDS[name], split.train) for split in self.splits]
+            self.tunings[name] = for_folds(
+                lambda fold: rm.tune(*GRIDS[name], fold.train), self.splits
+            )
             self._models[name] = [tuning.model for tuning in self.tunings[name]]
         return self._models[name]
 

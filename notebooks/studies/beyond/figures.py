@@ -61,6 +61,7 @@ def frontier_figure(frontiers: pd.DataFrame, points: pd.DataFrame) -> Figure:
             axes.plot(
                 point[measure], point["ndcg"], "*", ms=16, color=colour, mec="white", label=label
             )
+        axes.locator_params("x", nbins=6)
         reach = ours[measure] - paper[measure]
         axes.set(
             xlabel=TITLES[measure].format(10),

@@ -7,6 +7,8 @@ import pandas as pd
 
 import rmcore as rm
 from rmcore.experiments.comparison import DECIMALS, LABELS, per_user
+from rmcore.experiments.significance import SIGNIFICANCE
+from rmcore.wording import joined
 from studies.beyond.arena import (
     BASELINES,
     DIRICHLET,
@@ -19,22 +21,19 @@ from studies.beyond.arena import (
 )
 from studies.chapter import verdict
 
-LEVEL = 0.05
-
 
 def prefixed(prefix: str, texts: dict[str, str]) -> dict[str, str]:
     return {f"{prefix}_{key}": text for key, text in texts.items()}
 
 
 def listing(names: Iterable[str]) -> str:
-    *first, last = list(names) or ["none"]
-    return f"{', '.join(first)} and {last}" if first else last
+    return joined(list(names) or ["none"])
 
 
 def directions(comparison: rm.Comparison) -> pd.DataFrame:
     """1 or -1 where a system is significantly above or below the baseline, else 0."""
     tests = comparison.tests
-    signs = tests.assign(sign=np.sign(tests["difference"]) * (tests["p_holm"] < LEVEL))
+    signs = tests.assign(sign=np.sign(tests["difference"]) * (tests["p_holm"] < SIGNIFICANCE))
     return signs.pivot(index="system", columns="measure", values="sign").loc[
         tests["system"].unique()
     ]
@@ -46,10 +45,10 @@ def marked(comparison: rm.Comparison) -> pd.DataFrame:
         directions(comparison),
         comparison.tests.set_index(["system", "measure"])["value"],
     )
-    mark = {1: " ▲", 0: "\u2007\u2007\u00a0", -1: " ▼"}
+    mark = {1: "▲\u00a0", 0: "", -1: "▼\u00a0"}
     columns = {
         f"{label}@10": [
-            f"{values[name, m]:.{DECIMALS[m]}f}{mark[signs.loc[name, m]]}" for name in signs.index
+            f"{mark[signs.loc[name, m]]}{values[name, m]:.{DECIMALS[m]}f}" for name in signs.index
         ]
         for m, label in LABELS.items()
     }
@@ -85,14 +84,15 @@ def smoothing(arena: Arena, by_mass: pd.DataFrame, equal_mass: pd.DataFrame) -> 
     light = by_mass[by_mass["mass"] < 0.01]
     tuned = arena.means([TUNED, DIRICHLET])
     test = rm.paired_test(*(per_user(arena.results(name))["ndcg"] for name in (DIRICHLET, TUNED)))
-    ahead = equal_mass[(equal_mass["p"] < LEVEL) & (equal_mass["ndcg"] > 0)]
+    ahead = equal_mass[(equal_mass["p"] < SIGNIFICANCE) & (equal_mass["ndcg"] > 0)]
     texts = {
         "advised_mass": f"{advised['mass']:.0%}",
         "dirichlet_mass": f"{lightest['mass']:.0%}",
+        "discounting_mass": f"{table.loc['absolute-discounting', 'mass'].max():.0%}",
         "light_spread": f"{light['ndcg'].max() / light['ndcg'].min() - 1:.1%}",
         "ahead_from": f"{ahead['γ'].min():g}",
-        "tuned_significant": "significant" if test.p < LEVEL else "not significant",
-        "equal_mass": verdict(*(equal_mass["p"] < LEVEL) & (equal_mass["ndcg"] > 0)),
+        "tuned_significant": "significant" if test.p < SIGNIFICANCE else "not significant",
+        "equal_mass": verdict(*(equal_mass["p"] < SIGNIFICANCE) & (equal_mass["ndcg"] > 0)),
     }
     leads = tuned.loc[TUNED] / tuned.loc[DIRICHLET] - 1
     for measure, lead in leads.items():
@@ -155,7 +155,7 @@ def frontier(reach: pd.DataFrame) -> dict[str, str]:
     return {
         "above_gini": listing(rivals.index[rivals["gini"] > ours["gini"]]),
         "above_msi": listing(rivals.index[rivals["msi"] > ours["msi"]]),
-        "ease_at_gini": f"{rivals.loc['EASE', 'gini'] / ours['gini'] - 1:+.1%}",
+        "ease_at_gini": f"{rivals.loc['EASE', 'gini'] / ours['gini'] - 1:.1%}",
         "ease_at_msi": f"{rivals.loc['EASE', 'msi'] / ours['msi'] - 1:+.1%}",
         "best_frontier": verdict(*rivals.max() < ours),
     }

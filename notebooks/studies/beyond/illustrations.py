@@ -32,17 +32,21 @@ def sign_table(smoothers: Iterable[type[rm.Smoother]]) -> pd.DataFrame:
     return pd.DataFrame(rows).T.replace(shown)
 
 
-def side_by_side(arena: Arena, names: Iterable[str]) -> tuple[str, pd.DataFrame]:
-    """The lists of the first fold's tested user whose profile has the median size."""
+def side_by_side(arena: Arena, names: Iterable[str]) -> tuple[pd.DataFrame, pd.Series]:
+    """The lists of the first fold's tested user whose profile has the median size, and the mean
+    number of raters of each list's films."""
     split, titles = arena.splits[0], movielens.films(arena.name)["title"]
-    tested = np.flatnonzero(split.test.user_counts)
+    tested, raters = np.flatnonzero(split.test.user_counts), split.train.item_counts
     row = tested[np.argsort(split.train.user_counts[tested], kind="stable")[len(tested) // 2]]
     user, liked = split.train.users[row], split.test.matrix[[row]].toarray()[0] >= 3
-    columns = {
-        name: [
-            f"{'✓ ' * int(liked[i])}{titles[split.train.items[i]]} ({split.train.item_counts[i]})"
-            for i in arena.models(name)[0].recommend(10, [user], split.candidates).ranked
-        ]
-        for name in names
-    }
-    return user, pd.DataFrame(columns, index=range(1, 11))
+    ranked = pd.DataFrame(
+        {
+            name: arena.models(name)[0].recommend(10, [user], split.candidates).ranked
+            for name in names
+        },
+        index=range(1, 11),
+    )
+    shown = ranked.map(
+        lambda i: f"{'✓ ' * int(liked[i])}{titles[split.train.items[i]]} [{raters[i]}]"
+    )
+    return shown, ranked.map(lambda i: raters[i]).mean()
