@@ -109,7 +109,7 @@ parts.round(3).rename(columns={"ndcg": "nDCG", "gini": "Gini"})
 # %%
 frontiers = arena.frontiers(figures.MODEL_LOOKS, figures.PENALTIES)
 
-# %% mystnb={"figure": {"caption": "Accuracy against diversity and novelty on ML-1M, as the popularity penalty α rises from 0 in steps of 0.1. Points far past the useful range lie outside the panels.", "name": "fig-frontiers-1m"}}
+# %% mystnb={"figure": {"caption": "Accuracy against diversity and novelty on ML-1M, as the popularity penalty α rises from 0 to 0.6. Points far past the useful range lie outside the panels.", "name": "fig-frontiers-1m"}}
 show(figures.frontier_figure(frontiers, arena.means([PAPER, IDF])), frontiers, "fig-frontiers-1m")
 
 # %% [markdown]

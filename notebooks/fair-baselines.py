@@ -112,6 +112,7 @@ findings.marked(comparison)
 # %% tags=["hide-input"]
 tell(**findings.prefixed("fair", findings.smoothing(arena, by_mass, equal_mass)))
 tell(**findings.prefixed("fair", findings.baselines(arena, comparison)))
+tell(fair_chosen=arena.chosen())
 assert remainder == 0
 assert (equal_mass[["ndcg", "gini", "msi"]] >= 0).all(axis=None)
 assert findings.directions(comparison).loc[TUNED, "ndcg"] == 0

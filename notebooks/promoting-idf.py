@@ -24,7 +24,7 @@
 import rmcore as rm
 from studies.beyond import ablation, figures, findings, illustrations
 from studies.beyond.arena import IDF, IDF_TUNED, PAPER, TUNED, Arena
-from studies.chapter import show, tell
+from studies.chapter import show, tell, told
 from studies.frontier_chart import frontier_chart
 
 rm.idf_effect(rm.Rarity).formula
@@ -105,9 +105,11 @@ parts.round(3).rename(columns={"ndcg": "nDCG", "gini": "Gini"})
 # ## On the test data
 #
 # We compare with the paper's RM2, with ▲ and ▼ for significant differences. The table also has RM2 with its neighbours and
-# $\gamma$ tuned, rm2-idf with its two priors tuned for accuracy alone, and tuned EASE, all with [the same budget](fair-baselines.ipynb).
+# $\gamma$ tuned, rm2-idf with its two priors tuned for accuracy alone, and tuned EASE, all with the same budget. RM2 and the baselines keep the settings that
+# [the last chapter](fair-baselines.ipynb) chose for them.
 
 # %%
+arena.adopt(told("fair-baselines", "fair_chosen"), figures.MODEL_LOOKS)
 comparison = arena.compare([PAPER, TUNED, IDF, IDF_TUNED, "EASE"])
 findings.marked(comparison)
 
@@ -135,7 +137,7 @@ assert findings.directions(comparison).loc[IDF, "ndcg"] == 0
 # %%
 frontiers = arena.frontiers(figures.MODEL_LOOKS, figures.PENALTIES)
 
-# %% mystnb={"figure": {"caption": "Accuracy against diversity and novelty on ML-100k. Along each line the popularity penalty α rises from 0 in steps of 0.1; further up and right is better. Points far past the useful range lie outside the panels.", "name": "fig-frontiers"}}
+# %% mystnb={"figure": {"caption": "Accuracy against diversity and novelty on ML-100k. Along each line the popularity penalty α rises from 0 to 0.6; further up and right is better. Points far past the useful range lie outside the panels.", "name": "fig-frontiers"}}
 show(figures.frontier_figure(frontiers, arena.means([PAPER, IDF])), frontiers, "fig-frontiers")
 
 # %% [markdown]

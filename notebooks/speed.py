@@ -35,7 +35,9 @@ from rmcore.data import movielens
 from studies import speed
 from studies.chapter import show, tell
 
-x, w1, w2 = (sp.Matrix(sp.symbols(f"{name}1:3", positive=True)) for name in ("x_", "w_1", "w_2"))
+x = sp.Matrix(sp.symbols("x_1 x_2", positive=True))
+w1 = sp.Matrix(sp.symbols("w_11 w_12", positive=True))
+w2 = sp.Matrix(sp.symbols("w_21 w_22", positive=True))
 c1, c2 = sp.symbols("c_1 c_2", positive=True)
 g = w1 / c1 + w2 / c2
 gap = sp.factor(c1 * c2 * (g.dot(x) / 2) ** 2 - w1.dot(x) * w2.dot(x))
@@ -80,9 +82,9 @@ show(speed.exact_scores_figure(work, len(ratings.items)), work, "fig-exact-score
 speed.races("recommenders")
 
 # %% [markdown]
-# On ML-1M exact RM2 runs at {glue:text}`speed_knn` times the speed of the fastest plain kNN recommender. It does not win on every shape. With short profiles
+# On ML-1M exact RM2 runs at {glue:text}`speed_knn` times the speed of the fastest plain kNN recommender. It does not win on every shape. With short profiles or a long tail,
 # many items tie or nearly tie, and each needs an exact score. Where users far outnumber items, an item kNN has much less to compare.
-# Ratings that are not stars get no dense block.
+# A long tail, like ratings that are not stars, also gains little from the dense block.
 #
 # The next baseline is RM2 itself, written the plain way: one BLAS product and `np.log` for each user, on all cores. It gets its neighbourhoods
 # for free. For the sweep it runs one setting of each smoother, and its time is scaled to 35.
@@ -91,7 +93,7 @@ speed.races("recommenders")
 speed.races("search")
 
 # %% [markdown]
-# The evaluation measures and MMR race the libraries that the tests use as oracles.
+# The TREC measures race the wrappers of the official tools, and MMR races pyversity.
 
 # %%
 speed.races("measures", "diversifiers")
@@ -110,7 +112,9 @@ show(speed.growth_figure(speed.growth()), speed.growth(), "fig-growth")
 # %% tags=["hide-input"]
 table = speed.rows("recommenders", "search", "commands", "scale", "measures", "diversifiers")
 ten_million = table.value[table.index.str.startswith("10 million")]
+by_items = speed.growth().query("axis == 'items' and stage == 'recommend'").microseconds
 tell(
+    speed_catalogue=f"{by_items.iloc[-1] / by_items.iloc[0]:.1f}",
     speed_exact=f"{work.set_index('n')['median'][10]:.0f}",
     speed_items=f"{len(ratings.items):,}",
     speed_machine=speed.machine(),
@@ -121,8 +125,10 @@ tell(
 assert gap.is_nonnegative
 
 # %% [markdown]
-# {numref}`fig-growth` shows where the time goes at scale. A list costs about the same whatever the size. Exact neighbours compare each user with all
-# others, so their cost for a user grows with the number of users. They take {glue:text}`speed_neighbours_share` of the time on 10 million ratings.
+# {numref}`fig-growth` shows where the time goes at scale. Exact neighbours compare each user with all others, so their cost for a user grows with the number of users.
+# They take {glue:text}`speed_neighbours_share` of the time on 10 million ratings, so they decide that target. Each pair is compared twice, once from each side, which is the price of independent blocks of users.
+#
+# A list hardly depends on the number of users. Nor does the search visit the items that nobody rated, but a hundredfold catalogue scatters the others in memory, and a list then costs {glue:text}`speed_catalogue` times as much.
 #
 # ## More than one machine
 #
@@ -140,7 +146,7 @@ assert gap.is_nonnegative
 #
 # ## The answer, and its limits
 #
-# A bound makes exact RM2 about as cheap as a plain kNN recommender, and cheaper on data like MovieLens. The tables mark {glue:text}`speed_missed` targets as missed.
+# A bound makes exact RM2 cheaper than a plain kNN recommender on data like MovieLens, and up to about twice as dear on sparser data. The tables mark {glue:text}`speed_missed` targets as missed.
 # Past these limits, `rmcore` refuses before it starts:
 #
 # | What | Limit |

@@ -41,7 +41,7 @@ def test_a_readers_smoother_and_a_single_setting_are_drawn(folds):
     assert ticks == [["0.5", "1", "2"], ["7"]]
     assert list(axes.lines[0].get_ydata()) == list(sweep.to_frame().g_measure[[1, 2, 0]])
     assert axes.lines[0].get_color() not in [colour for _, colour, _ in LOOKS.values()]
-    assert figure.legends[0].texts[0].get_text() == "Half step ($h)"
+    assert figure.legends[0].texts[0].get_text() == "Half-Step ($h)"
 
 
 def test_a_band_spans_the_folds_once_their_levels_are_equal(folds):

@@ -22,7 +22,12 @@ def rows(*parts: str) -> pd.DataFrame:
     """Each race with its `ratio`, or each reading, and whether it `met` its target."""
     columns = ["work", "ours", "peer", "theirs", "target", "value", "unit", "limit"]
     table = pd.DataFrame([row for part in parts for row in results()[part]], columns=columns)
-    table = table.set_index("work").rename_axis(None).eval("ratio = theirs / ours")
+    table = (
+        table.astype({"limit": float})
+        .set_index("work")
+        .rename_axis(None)
+        .eval("ratio = theirs / ours")
+    )
     missed = (table["ratio"] < table["target"]) | (table["value"] > table["limit"])
     return table.assign(met=~missed)
 

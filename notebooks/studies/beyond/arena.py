@@ -1,8 +1,9 @@
 """Models that are tuned alike and measured alike, on one data set."""
 
-from collections.abc import Callable, Iterable, Sequence
+import json
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import Any, TypeVar
 
@@ -112,6 +113,23 @@ class Arena:
             )
             self._models[name] = [tuning.model for tuning in self.tunings[name]]
         return self._models[name]
+
+    def chosen(self) -> str:
+        """The settings that tuning has chosen on each fold, as JSON."""
+        return json.dumps({name: [t.best for t in each] for name, each in self.tunings.items()})
+
+    def adopt(self, chosen: str, names: Container[str]) -> None:
+        """Fit the named models with settings from `chosen`, in place of tuning them again."""
+
+        def fit(name: str, best: dict[str, float], split: rm.Split) -> rm.Recommender:
+            model, axes = GRIDS[name]
+            return replace(model, **{key: axes[key].make(best[key]) for key in axes}).fit(
+                split.train
+            )
+
+        for name, folds in json.loads(chosen).items():
+            if name in names:
+                self._models[name] = for_folds(partial(fit, name), folds, self.splits)
 
     def results(self, name: str) -> list[rm.Quality]:
         if name not in self._results:

@@ -21,7 +21,7 @@ MODEL_LOOKS = {
 COLOURS = {
     name: "currentColor" if look[0] == BLACK else look[0] for name, look in MODEL_LOOKS.items()
 }
-PENALTIES = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
+PENALTIES = (0, 0.15, 0.3, 0.4, 0.5, 0.6)
 
 
 def in_view(frontiers: pd.DataFrame) -> pd.DataFrame:

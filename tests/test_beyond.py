@@ -1,0 +1,54 @@
+"""The study code of the part "Beyond the paper", and of the speed page."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from literal import random_ratings, ratings_of
+
+import rmcore as rm
+from studies import speed
+from studies.beyond import findings
+from studies.beyond.arena import GRIDS, TUNED, Arena, accuracy_at
+
+RATINGS = ratings_of(random_ratings(3, 150, 60, 0.4))
+
+
+def test_every_model_starts_with_the_same_budget():
+    sizes = {np.prod([len(axis.values) for axis in axes.values()]) for _, axes in GRIDS.values()}
+    assert sizes == {9}
+
+
+def test_test_ratings_choose_nothing_and_adopted_settings_give_the_same_lists():
+    split = rm.split(RATINGS)
+    other = rm.Split(split.train, split.test.where(split.test.matrix.data > 3))
+    tuned, again, adopted = (Arena("ml-100k", [each]) for each in (split, other, split))
+    assert tuned.results(TUNED)[0].ndcg != again.results(TUNED)[0].ndcg
+    assert tuned.chosen() == again.chosen()
+    adopted.adopt(tuned.chosen(), [TUNED])
+    assert adopted.means([TUNED]).equals(tuned.means([TUNED])) and not adopted.tunings
+
+
+def test_accuracy_is_read_where_a_frontier_first_reaches_the_level():
+    frontier = pd.DataFrame({"gini": [1, 2, 4, 2], "ndcg": [0.5, 0.4, 0.2, 0.0]})
+    assert accuracy_at(frontier, "gini", 3) == pytest.approx(0.3)
+    assert accuracy_at(frontier, "gini", 0.5) == 0.5
+    assert np.isnan(accuracy_at(frontier, "gini", 5))
+
+
+def test_only_significant_differences_are_marked():
+    arena = Arena("ml-100k", [rm.split(RATINGS)])
+    knn = arena.measure(arena.fitted(rm.UserKNN(3)))
+    table = findings.marked(rm.compare({"a": knn, "same": knn, "pop": arena.results("Popularity")}))
+    assert table.loc["same"].equals(table.loc["a"]) and table.loc["pop", "MSI@10"].startswith("▼")
+
+
+def test_a_missed_speed_target_is_shown_as_missed(monkeypatch):
+    race = {"ours": 1.0, "peer": "p", "theirs": 3.0}
+    rows = [race | {"work": "a", "target": 2}, race | {"work": "b", "target": 4}]
+    rows += [
+        {"work": f"under {limit}", "value": 2.0, "unit": "s", "limit": limit}
+        for limit in (1, 3, None)
+    ]
+    monkeypatch.setattr(speed, "results", lambda: {"part": rows})
+    assert speed.races("part")["Target"].tolist() == ["2×", "4×, missed"]
+    assert speed.readings("part")["Target"].str.contains("missed").tolist() == [True, False, False]
