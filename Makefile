@@ -22,16 +22,16 @@ test: $(READY)  ## Lint, types, tests, doctests, and every stored output against
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/pytest --ignore tests/test_browser.py
-	$(BIN)/pytest --nbval $(if $(CHAPTERS),$(CHAPTERS:%=book/%.ipynb),book)
+	$(BIN)/pytest --nbval $(if $(CHAPTERS),$(CHAPTERS:%=book/%.ipynb),book/*.ipynb)
 
 browser-test: $(READY)  ## Read the built book in Chromium.
 	$(BIN)/pytest tests/test_browser.py
 
 refresh: $(READY)  ## Run notebooks/NAME.py and store it as book/NAME.ipynb.
-	$(BIN)/python -m tooling.refresh $(CHAPTERS)
+	$(BIN)/python -m book.tooling.refresh $(CHAPTERS)
 
 preview: $(READY)  ## Build some pages from stored outputs, in _build/preview.
-	$(BIN)/python -m tooling.preview $(CHAPTERS)
+	$(BIN)/python -m book.tooling.preview $(CHAPTERS)
 
 bench: $(READY)  ## Time rmcore against its peers.
 	$(BIN)/python -m pip install --quiet -c requirements.txt -r benchmarks/requirements.txt

@@ -1,7 +1,7 @@
 title: Smoothing, novelty and weak baselines
 author: the rmcore project
 only_build_toc_files: true
-exclude_patterns: [".*", _build, notebooks, tests, benchmarks, rmcore, tooling]
+exclude_patterns: [".*", _build, notebooks, tests, benchmarks, rmcore]
 bibtex_bibfiles: [book/references.bib]
 
 execute:
@@ -12,7 +12,7 @@ parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
 
 sphinx:
-  extra_extensions: [sphinx.ext.autodoc, sphinx-mathjax-offline, tooling.extension, tooling.command_help]
+  extra_extensions: [sphinx.ext.autodoc, sphinx-mathjax-offline, book.tooling.extension, book.tooling.command_help]
   recursive_update: true
   config:
     language: en_GB

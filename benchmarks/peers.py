@@ -9,10 +9,10 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 import rmcore as rm
-from rmcore.blocks import map_blocks
-from rmcore.models.collection import Collection
-from rmcore.models.neighbours import nearest_users
-from rmcore.models.rows import block_of
+from rmcore._fast.blocks import map_blocks
+from rmcore._fast.csr import block_of
+from rmcore.neighbours import nearest_users
+from rmcore.training import Collection
 
 
 def single_precision(ratings: rm.Ratings) -> sparse.csr_matrix:

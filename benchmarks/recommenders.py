@@ -10,8 +10,8 @@ from benchmarks import peers
 from benchmarks.synthetic import synthetic
 from benchmarks.timing import Race
 from rmcore.data import downloads, movielens
-from rmcore.models.collection import Collection
-from rmcore.models.neighbours import nearest_users
+from rmcore.neighbours import nearest_users
+from rmcore.training import Collection
 
 K, N = 100, 10
 

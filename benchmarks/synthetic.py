@@ -3,7 +3,7 @@
 import numpy as np
 
 import rmcore as rm
-from rmcore.data.ratings import compact_csr
+from rmcore.ratings import compact_csr
 
 TASTES = 20
 

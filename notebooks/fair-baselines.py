@@ -25,7 +25,7 @@
 import sympy as sp
 
 import rmcore as rm
-from rmcore.proof.symbols import CATALOGUE_SIZE, Symbols
+from rmcore.proof import CATALOGUE_SIZE, Symbols
 from studies.beyond import figures, findings, mass
 from studies.beyond.arena import BASELINES, DIRICHLET, PAPER, TUNED, Arena
 from studies.chapter import show, tell

@@ -10,7 +10,7 @@ import pytest
 from literal import random_ratings, ratings_of
 
 import rmcore as rm
-from rmcore.models.named import MODELS
+from rmcore.cli.models import MODELS
 
 DENSE = random_ratings(8, 60, 40, 0.4)
 RATINGS = ratings_of(DENSE)

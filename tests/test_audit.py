@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from rmcore.additivity.audit import audit
 from rmcore.errors import InputError, Note
-from rmcore.experiments.audit import audit
 from rmcore.report.audit_figures import before_after, prediction
 
 NOISE = np.tile([-0.01, 0.01], 10)

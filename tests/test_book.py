@@ -7,9 +7,9 @@ import sys
 import pytest
 import yaml
 
-from tooling import chapters as tooling
-from tooling.chapters import ROOT, Chapter, chapters, data_version
-from tooling.extension import notice
+from book.tooling import chapters as tooling
+from book.tooling.chapters import ROOT, Chapter, chapters, data_version
+from book.tooling.extension import notice
 
 each_chapter = pytest.mark.parametrize("chapter", chapters(), ids=lambda chapter: chapter.name)
 
@@ -53,7 +53,7 @@ def test_the_notice_says_what_is_missing_and_whether_the_code_changed(no_data, m
     chapter = Chapter("ml-100k")
     run_with = chapter.stored().metadata.rmcore.run_with
     for now, since in [(run_with.code, "has not changed"), ("0.2+abc", "has changed")]:
-        monkeypatch.setattr("tooling.extension.code_version", lambda now=now: now)
+        monkeypatch.setattr("book.tooling.extension.code_version", lambda now=now: now)
         text = notice(chapter).astext()
         assert f"rmcore {run_with.code} on ml-100k ({run_with.data['ml-100k']})" in text
         assert f"The code {since} since" in text

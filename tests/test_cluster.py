@@ -8,7 +8,7 @@ from distributed import Client, LocalCluster
 from literal import random_ratings, ratings_of
 
 import rmcore as rm
-from rmcore import blocks
+from rmcore._fast import blocks
 
 SPLIT = rm.split(ratings_of(random_ratings(9, 5000, 150, 0.2)))
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rmcore.additivity.aspects import Aspects
+from rmcore.additivity.cross_validation import cross_validate, topic_folds
+from rmcore.additivity.diversifiers import MMR, IASelect, XQuAD
+from rmcore.additivity.evaluation import evaluate
+from rmcore.additivity.oracle import oracle
 from rmcore.data.qrels import Qrels
 from rmcore.errors import InputError, Note
-from rmcore.experiments.cross_validation import cross_validate, topic_folds
-from rmcore.measures.evaluation import evaluate
-from rmcore.rerank.aspects import Aspects
-from rmcore.rerank.diversifiers import MMR, IASelect, XQuAD
-from rmcore.rerank.oracle import oracle
 from rmcore.run import Run
 
 TOPICS, DOCUMENTS = np.arange(23), np.array([f"d{d:02}" for d in range(30)])

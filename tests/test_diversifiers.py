@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rmcore.additivity.aspects import Aspects
+from rmcore.additivity.diversifiers import FLA, MMR, MPT, IASelect, XQuAD, XQuADRel
 from rmcore.errors import InputError, Note
-from rmcore.rerank.aspects import Aspects
-from rmcore.rerank.diversifiers import FLA, MMR, MPT, IASelect, XQuAD, XQuADRel
 from rmcore.run import Run
 
 TUNED = [MMR, MPT, FLA, XQuAD, XQuADRel]

@@ -7,11 +7,11 @@ import pytest
 import pytrec_eval
 from scipy import sparse
 
+from rmcore._fast.hits import find_hits, judged_hits, places
+from rmcore.additivity.evaluation import Measure, evaluate
 from rmcore.data.trec import Qrels, read_qrels, read_run, write_run
 from rmcore.errors import InputError, Note
-from rmcore.measures.evaluation import Measure, evaluate
-from rmcore.measures.hits import find_hits, judged_hits, places
-from rmcore.measures.relevance import ideal_dcg, ndcg
+from rmcore.metrics import ideal_dcg, ndcg
 from rmcore.run import Run
 
 SHARED = Path(__file__).parents[2] / "shared"

@@ -6,7 +6,7 @@ import pytest
 from literal import assert_lists, random_ratings, ratings_of
 
 import rmcore as rm
-from rmcore.models.named import MODELS
+from rmcore.cli.models import MODELS
 
 R = random_ratings(7, 40, 30, 0.4)
 R = R[R.any(axis=1)][:, R.any(axis=0)]

@@ -9,7 +9,7 @@ from literal import random_ratings, ratings_of
 from scipy import stats
 
 import rmcore as rm
-from rmcore.measures.quality import gini
+from rmcore.metrics import gini
 
 RATINGS = ratings_of(random_ratings(8, 120, 60, 0.4))
 SPLIT = rm.split(RATINGS)

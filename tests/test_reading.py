@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from rmcore import InputError, Note, Ratings, read_ratings
+from rmcore._parsing.text import read_text
 from rmcore.data.reading import read_split
-from rmcore.data.text import read_text
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.exists(), reason="needs ../shared/data")

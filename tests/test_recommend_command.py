@@ -10,8 +10,8 @@ from click.testing import CliRunner
 
 import rmcore as rm
 from rmcore.cli import main
+from rmcore.cli.models import MODELS
 from rmcore.cli.recommend import MODEL_NAMES
-from rmcore.models.named import MODELS
 
 RATINGS = """user,item,rating
 007,Alien,5

@@ -9,7 +9,7 @@ import pytest
 from literal import assert_lists, random_ratings, ratings_of
 
 import rmcore as rm
-from rmcore.data.ratings import compact_csr
+from rmcore.ratings import compact_csr
 
 EXPECTED = Path(__file__).parents[2] / "shared" / "expected"
 needs_expected = pytest.mark.skipif(not EXPECTED.exists(), reason="../shared/expected is absent")

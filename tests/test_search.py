@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from literal import assert_lists, random_ratings, ratings_of, rm2_lists
 
 import rmcore as rm
-from rmcore.models import packing
-from rmcore.models.kernels.nearest import TILE
+from rmcore._fast import packing
+from rmcore._fast.nearest import TILE
 
 SMOOTHERS = [
     rm.Additive(0.01),

@@ -6,8 +6,8 @@ import sympy as sp
 from matplotlib.figure import Figure
 
 import rmcore as rm
-from rmcore.models.terms import Item, User
 from rmcore.report.sweep_figures import LOOKS
+from rmcore.smoothers import Item, User
 
 TABLE = pd.DataFrame(
     [[5, 3, 0, 0, 0], [3, 3, 2, 0, 2], [5, 0, 0, 5, 0], [1, 0, 5, 0, 0], [0, 0, 5, 4, 0]],

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 import click
 
-from rmcore.blocks import progress
+from rmcore._fast.blocks import progress
 from rmcore.cli import audit, evaluate, recommend, reproduce
 from rmcore.errors import InputError, Note
 

@@ -66,9 +66,9 @@ def audit(
     if len(measures) > 1:
         raise click.UsageError("An audit has one measure. Run it once for each.")
 
+    from rmcore.additivity.evaluation import Measure
+    from rmcore.cli.audit_folders import audit_folders
     from rmcore.data.trec import read_qrels
-    from rmcore.experiments.audit_folders import audit_folders
-    from rmcore.measures.evaluation import Measure
     from rmcore.report.audit_report import answers, audit_page
     from rmcore.report.output import result_folder, write_csv
 

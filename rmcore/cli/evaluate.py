@@ -50,9 +50,9 @@ def evaluate(
       rmcore evaluate qrels.txt run.txt -m map -m p@30
       rmcore evaluate qrels.txt runs/* -m alpha-ndcg@20 --per-topic
     """
-    from rmcore.blocks import tracked
+    from rmcore._fast.blocks import tracked
+    from rmcore.additivity import evaluation
     from rmcore.data.trec import read_qrels, read_run, short_names
-    from rmcore.measures import evaluation
 
     chosen = evaluation.parse_measures(measures)
     judgments, named, rows = read_qrels(qrels), short_names(runs), []

@@ -110,7 +110,7 @@ def recommend(
 def _model(
     name: str, smoothing: str | None, neighbours: int | None, settings: tuple[str, ...]
 ) -> Recommender:
-    from rmcore.models.named import MODELS
+    from rmcore.cli.models import MODELS
 
     defaults = {key: p.default for key, p in inspect.signature(MODELS[name]).parameters.items()}
     given: dict[str, Any] = {}

@@ -61,7 +61,7 @@ def reproduce(
     from rmcore.data.movielens import RELEASES
     from rmcore.data.reading import read_split
     from rmcore.experiments.study import reproduce as run_study
-    from rmcore.report.study import write_report
+    from rmcore.report.study_report import write_report
 
     with result_folder(out) as folder:
         data: Any

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from rmcore.data.downloads import DataUnavailable, fetch, fetch_wheel, find
-from rmcore.data.ratings import Ratings
 from rmcore.data.splits import Split, split
 from rmcore.errors import InputError
+from rmcore.ratings import Ratings
 
 
 @dataclass(frozen=True)

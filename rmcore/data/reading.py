@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from rmcore import ids
-from rmcore.data import columns
-from rmcore.data.cells import Ids, text_ids
-from rmcore.data.columns import Column
-from rmcore.data.delimited import read_delimited
-from rmcore.data.ratings import Ratings
+from rmcore._parsing import columns
+from rmcore._parsing.cells import Ids, text_ids
+from rmcore._parsing.columns import Column
+from rmcore._parsing.delimited import read_delimited
+from rmcore._parsing.table import Table
+from rmcore._parsing.text import FilePath, decode, read_bytes
+from rmcore._support import ids
 from rmcore.data.splits import Split
-from rmcore.data.table import Table
-from rmcore.data.text import FilePath, decode, read_bytes
 from rmcore.errors import InputError
+from rmcore.ratings import Ratings
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,8 +5,8 @@ from numbers import Real
 
 import numpy as np
 
-from rmcore.data.ratings import Ratings
 from rmcore.errors import InputError, require_count, require_kind
+from rmcore.ratings import Ratings
 
 
 @dataclass(frozen=True)

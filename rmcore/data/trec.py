@@ -11,7 +11,7 @@ from typing import TextIO
 
 import numpy as np
 
-from rmcore import ids
+from rmcore._support import ids
 from rmcore.data.qrels import Qrels
 from rmcore.errors import InputError, note
 from rmcore.run import Run, require_run
@@ -34,7 +34,7 @@ def read_run(path: str | os.PathLike[str], order: str | None = None) -> Run:
     `order="rank"` follows ndeval. With neither, the lists are in the order of their scores,
     and `evaluate` gives each measure the order that its official tool would use.
     """
-    from rmcore.data.trec_lines import Lines
+    from rmcore._parsing.trec_lines import Lines
 
     if order not in (None, *ORDERS):
         raise InputError(f"order must be 'score' or 'rank', not {order!r}.")
@@ -70,7 +70,7 @@ def read_qrels(path: str | os.PathLike[str]) -> Qrels:
 
     A grade above 0 is relevant. Without subtopics, the second field is a constant such as 0.
     """
-    from rmcore.data.trec_lines import Lines
+    from rmcore._parsing.trec_lines import Lines
 
     lines = Lines(path, "topic subtopic document grade")
     grades = lines.numbers("grade")

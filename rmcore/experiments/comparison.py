@@ -10,7 +10,7 @@ from scipy import sparse
 
 from rmcore.errors import InputError, require_count, require_each, require_kind
 from rmcore.experiments.significance import PairedTest, holm, paired_test
-from rmcore.measures.quality import Quality, gini
+from rmcore.metrics import Quality, gini
 
 LABELS = {"ndcg": "nDCG", "gini": "Gini", "msi": "MSI"}
 DECIMALS = {"ndcg": 4, "gini": 4, "msi": 2}

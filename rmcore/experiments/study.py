@@ -8,16 +8,16 @@ from html import escape
 import numpy as np
 import pandas as pd
 
+from rmcore._support.wording import joined
+from rmcore.baselines import Popularity
 from rmcore.data import movielens
-from rmcore.data.ratings import Ratings
 from rmcore.data.splits import Split, split
 from rmcore.errors import InputError, note, require_count
 from rmcore.experiments.significance import SIGNIFICANCE, holm, paired_test
 from rmcore.experiments.sweep import Sweep, settings, sweep
-from rmcore.measures.quality import Judge, relevance_threshold
-from rmcore.models.matrix_models import Popularity
-from rmcore.models.smoothers import PAPER_SMOOTHERS, Smoother
-from rmcore.wording import joined
+from rmcore.metrics import Judge, relevance_threshold
+from rmcore.ratings import Ratings
+from rmcore.smoothers import PAPER_SMOOTHERS, Smoother
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from rmcore.blocks import tracked
+from rmcore._fast.blocks import tracked
 from rmcore.data.splits import Split
 from rmcore.errors import InputError, require_each
-from rmcore.measures.quality import Judge, Quality, with_g_measure
-from rmcore.models.rm2 import RM2
-from rmcore.models.smoothers import PAPER_SMOOTHERS, Smoother, require_family
+from rmcore.metrics import Judge, Quality, with_g_measure
+from rmcore.rm2 import RM2
+from rmcore.smoothers import PAPER_SMOOTHERS, Smoother, require_family
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,11 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from rmcore.data.ratings import Ratings
 from rmcore.data.splits import split
 from rmcore.errors import InputError, note, require_each, require_kind
-from rmcore.measures.quality import Judge
-from rmcore.models.base import Recommender
+from rmcore.metrics import Judge
+from rmcore.ratings import Ratings
+from rmcore.recommender import Recommender
 
 MOST_GROWTH = 12
 

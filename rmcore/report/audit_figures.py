@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rmcore.experiments.audit import LEVELS, Audit
+from rmcore.additivity.audit import LEVELS, Audit
 from rmcore.experiments.significance import SIGNIFICANCE
 from rmcore.report.style import BLACK, BLUE, GREY, RED, styled
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rmcore.experiments.audit import Audit, Scores
+from rmcore._support.wording import joined
+from rmcore.additivity.audit import Audit, Scores
 from rmcore.experiments.significance import SIGNIFICANCE
 from rmcore.report import audit_figures
 from rmcore.report.page import Page
-from rmcore.wording import joined
 
 
 def answers(audit: Audit) -> list[str]:

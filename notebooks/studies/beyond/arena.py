@@ -13,9 +13,9 @@ import scipy.linalg  # noqa: F401
 from threadpoolctl import ThreadpoolController
 
 import rmcore as rm
-from rmcore.blocks import map_blocks
+from rmcore._fast.blocks import map_blocks
 from rmcore.data import movielens
-from rmcore.measures.quality import Judge
+from rmcore.metrics import Judge
 
 PAPER, TUNED, IDF, IDF_TUNED = "Paper's RM2", "RM2, tuned", "rm2-idf", "rm2-idf, tuned for nDCG"
 DIRICHLET = "RM2, Dirichlet"

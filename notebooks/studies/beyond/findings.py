@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 import rmcore as rm
+from rmcore._support.wording import joined
 from rmcore.experiments.comparison import DECIMALS, LABELS, per_user
 from rmcore.experiments.significance import SIGNIFICANCE
-from rmcore.wording import joined
 from studies.beyond.arena import (
     BASELINES,
     DIRICHLET,

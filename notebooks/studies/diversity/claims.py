@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.stats import pearsonr
 
 import rmcore as rm
-from rmcore.experiments.audit import SIGNIFICANCE
+from rmcore.additivity.audit import SIGNIFICANCE
 from studies.chapter import verdict
 from studies.diversity.study import MEASURES, Study
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import rmcore as rm
-from rmcore.experiments.audit import LEVELS
+from rmcore.additivity.audit import LEVELS
 from rmcore.report.style import BLACK, BLUE, GREY, PURPLE, RED, SKY, styled
 from studies.diversity import claims
 from studies.diversity.study import MEASURES, Study

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 import rmcore as rm
-from rmcore.experiments.cross_validation import choose_by_folds
-from rmcore.measures.quality import Judge
-from rmcore.rerank.aspects import Aspects
+from rmcore.additivity.aspects import Aspects
+from rmcore.additivity.cross_validation import choose_by_folds
+from rmcore.metrics import Judge
 
 LIKED = 3
 POWERS = (0, 0.1, 0.2, 0.3, 0.5)

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 import rmcore as rm
-from rmcore.experiments.audit import Scores
-from rmcore.rerank.diversifiers import Diversifier
+from rmcore.additivity.audit import Scores
+from rmcore.additivity.diversifiers import Diversifier
 
 MEASURES = ("α-nDCG@20", "ERR-IA@20")
 DROPPED = 0.25

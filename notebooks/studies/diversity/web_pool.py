@@ -15,10 +15,10 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
+from rmcore.additivity.aspects import Aspects
+from rmcore.additivity.cross_validation import topic_folds
 from rmcore.data.qrels import Qrels
 from rmcore.data.trec import read_qrels, read_run
-from rmcore.experiments.cross_validation import topic_folds
-from rmcore.rerank.aspects import Aspects
 from rmcore.run import Run
 from studies.trec_files import folder
 

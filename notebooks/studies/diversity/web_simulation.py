@@ -9,9 +9,9 @@ import pandas as pd
 from scipy.special import expit, logit, ndtri
 
 import rmcore as rm
-from rmcore import ids
-from rmcore.rerank.aspects import Aspects
-from rmcore.rerank.oracle import judged_aspects
+from rmcore._support import ids
+from rmcore.additivity.aspects import Aspects
+from rmcore.additivity.oracle import judged_aspects
 from studies.diversity.study import Study, explicit
 from studies.diversity.web_pool import Topics
 from studies.trec_files import folder

@@ -5,7 +5,7 @@ from itertools import count
 import numpy as np
 from matplotlib.figure import Figure
 
-from rmcore.experiments.audit import Audit
+from rmcore.additivity.audit import Audit
 from rmcore.report.style import BLACK, BLUE, GREY, styled
 from studies.microblog.trees import Tree
 from studies.microblog.tweets import REAL_RUNS

@@ -10,8 +10,8 @@ from functools import cache
 
 import numpy as np
 
-from rmcore.blocks import map_blocks
-from rmcore.jit import kernel
+from rmcore._fast.blocks import map_blocks
+from rmcore._fast.jit import kernel
 from studies.microblog.trees import Tree
 
 Forest = tuple[np.ndarray, np.ndarray, np.ndarray]

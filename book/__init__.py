@@ -1,0 +1,1 @@
+"""The pages of the book, and in `tooling` what builds them."""

@@ -1,0 +1,13 @@
+"""nbval skips a chapter whose data cannot be had, and says why."""
+
+import pytest
+
+from book.tooling.chapters import Chapter
+
+
+def pytest_collection_modifyitems(items):
+    cells = [item for item in items if item.path.suffix == ".ipynb"]
+    reasons = {name: Chapter(name).missing() for name in {cell.path.stem for cell in cells}}
+    for cell in cells:
+        if reason := reasons[cell.path.stem]:
+            cell.add_marker(pytest.mark.skip(reason=reason))

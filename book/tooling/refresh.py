@@ -1,0 +1,43 @@
+"""Run chapters and store their outputs: python -m book.tooling.refresh [NAME ...]"""
+
+import sys
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from nbformat import NotebookNode
+
+from book.tooling.chapters import ROOT, Chapter, chapters, code_version, data_version
+
+
+def execute(chapter: Chapter) -> NotebookNode:
+    """The executed notebook, free of anything that differs from one run to the next."""
+    notebook = chapter.source()
+    notebook.metadata.rmcore.run_with = {
+        "code": code_version(),
+        "data": {name: data_version(name) for name in chapter.data()},
+    }
+    client = NotebookClient(notebook, timeout=None, record_timing=False, coalesce_streams=True)
+    client.execute(cwd=ROOT / "book")
+    notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
+    return notebook
+
+
+def main(names: list[str]) -> None:
+    if unknown := [name for name in names if Chapter(name) not in chapters()]:
+        sys.exit(f"There is no notebooks/{unknown[0]}.py.")
+    for chapter in map(Chapter, names) if names else chapters():
+        if reason := chapter.missing():
+            if names:
+                sys.exit(f"{chapter.name}: {reason}")
+            print(f"{chapter.name}: left as it is. {reason}")
+            continue
+        try:
+            nbformat.write(execute(chapter), chapter.twin)
+        except CellExecutionError as error:
+            sys.exit(f"{chapter.name}: {error}")
+        print(f"{chapter.name}: refreshed", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

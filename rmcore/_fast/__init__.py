@@ -1,0 +1,1 @@
+"""What makes the models quick: compiled kernels, packed ratings, and work in blocks."""

@@ -1,0 +1,1 @@
+"""Ids, and wording that messages and tables share."""

@@ -1,0 +1,34 @@
+"""How far re-ranking could go, if it knew the judgments."""
+
+import numpy as np
+
+from rmcore.additivity.aspects import Aspects
+from rmcore.additivity.diversifiers import XQuAD
+from rmcore.data.qrels import Qrels, require_qrels
+from rmcore.run import Run
+
+
+def judged_aspects(qrels: Qrels) -> Aspects:
+    """The judgments as aspects: 1 where a document is relevant to a subtopic."""
+    require_qrels(qrels)
+    gains, widths = qrels.gains, np.append(qrels.subtopic_counts, 0).astype(np.int64)
+    topics = np.repeat(np.arange(len(qrels.topics)), np.diff(gains.indptr))
+    values = np.vstack([qrels.covers.toarray(), np.zeros(qrels.covers.shape[1])])
+    weights = (np.arange(values.shape[1]) < widths[:, None]) / np.maximum(widths, 1)[:, None]
+    pairs = topics * len(qrels.documents) + gains.indices
+    return Aspects(qrels.topics, qrels.documents, pairs, values, weights, widths)
+
+
+def oracle(run: Run, qrels: Qrels, n: int | None = None, depth: int = 100) -> Run:
+    """Reorder the top `depth` so that each next document adds most to α-nDCG, at α = 0.5.
+
+    That is xQuAD on the judgments, with each document satisfying its subtopics half the time.
+    Like α-nDCG's own ideal it is greedy, so in rare cases another order scores a little more.
+
+    >>> qrels = Qrels.from_arrays(["q"] * 3, ["b", "c", "d"], subtopics=[1, 1, 2])
+    >>> ranked, scores = np.array([[0, 1, 2, 3]]), np.array([[4, 3, 2, 1]])
+    >>> run = Run.from_padded(np.array(["q"]), np.array(["a", "b", "c", "d"]), ranked, scores)
+    >>> oracle(run, qrels).to_frame()["item"].tolist()
+    ['b', 'd', 'c', 'a']
+    """
+    return XQuAD(judged_aspects(qrels), 1, depth=depth, stop=0.5).rerank(run, n)

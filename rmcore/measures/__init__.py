@@ -1,1 +1,0 @@
-"""How good a Run is, for each user or topic."""

@@ -1,1 +1,0 @@
-"""Recommenders: fit on Ratings, recommend a Run."""

@@ -1,1 +1,0 @@
-"""The hot loops of the recommenders, compiled by Numba."""

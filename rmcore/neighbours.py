@@ -1,0 +1,128 @@
+"""How alike two users are. Each measure is scale[v] * (query of u · document of v)."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+from scipy import sparse
+
+from rmcore._fast.csr import row_sums, stacked, take_rows, with_entries
+from rmcore._fast.packing import Packed, pack
+from rmcore._fast.product import nearest
+from rmcore._support import ids
+from rmcore.errors import InputError, require_each, require_number
+from rmcore.ratings import Ratings
+from rmcore.training import Collection
+
+
+class Similarity(ABC):
+    """A way to find each user's nearest others."""
+
+    @abstractmethod
+    def index(self, data: Collection) -> tuple[Packed, ndarray]:
+        """The users as documents, and their scales."""
+
+    @abstractmethod
+    def nearest(
+        self, index: Any, profiles: sparse.csr_array, selves: ndarray, k: int
+    ) -> sparse.csr_array:
+        """For each profile, the similarities of the `k` nearest users but for `selves`."""
+
+
+@dataclass(frozen=True)
+class Cosine(Similarity):
+    """The cosine of two users' ratings (Eq. 2)."""
+
+    def index(self, data: Collection) -> tuple[Packed, ndarray]:
+        return data.packing[0], _inverse_norms(data.matrix)
+
+    def nearest(
+        self, index: Any, profiles: sparse.csr_array, selves: ndarray, k: int
+    ) -> sparse.csr_array:
+        packed, scale = index
+        found = nearest(profiles, packed, scale, selves, k)
+        own_scale = scale[selves] if (selves >= 0).all() else _inverse_norms(profiles)
+        found.data *= np.repeat(own_scale, np.diff(found.indptr))
+        return found
+
+
+@dataclass(frozen=True)
+class QueryLikelihood(Similarity):
+    """How much better v's language model explains u's ratings than the collection alone does:
+    Σ_j r(u, j) ** rating_power * log(p(j|v) / (λ p(j|C))), with Jelinek-Mercer smoothing λ.
+
+    After Valcarce et al. (ECIR 2016). Sharing a rare item counts for more than a popular one.
+    """
+
+    smoothing: float = 0.75
+    rating_power: float = 1
+
+    def __post_init__(self) -> None:
+        require_number("smoothing", self.smoothing, 1e-6, 1 - 1e-6)
+        require_number("rating_power", self.rating_power, 0, 8)
+
+    def index(self, data: Collection) -> tuple[Packed, ndarray]:
+        matrix, λ = data.matrix, self.smoothing
+        lift = matrix.data / data.totals[data.ratings.rows] / data.item().popularity[matrix.indices]
+        documents = with_entries(matrix, np.log1p((1 - λ) / λ * lift))
+        return pack(documents)[0], np.ones(matrix.shape[0])
+
+    def nearest(
+        self, index: Any, profiles: sparse.csr_array, selves: ndarray, k: int
+    ) -> sparse.csr_array:
+        packed, scale = index
+        return nearest(
+            with_entries(profiles, profiles.data**self.rating_power), packed, scale, selves, k
+        )
+
+
+def _inverse_norms(matrix: sparse.csr_array) -> ndarray:
+    squares = row_sums(matrix.indptr, matrix.data**2)
+    return 1 / np.sqrt(np.where(squares > 0, squares, np.inf))
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbourhoods:
+    """Those of all known users, and what it takes to find a newcomer's."""
+
+    known: sparse.csr_array
+    k: int = 0
+    similarity: Similarity | None = None
+    index: Any = None
+
+    def of(self, profiles: sparse.csr_array, rows: ndarray) -> sparse.csr_array:
+        if (rows >= 0).all():
+            return take_rows(self.known, rows)
+        if self.similarity is None:
+            raise InputError("With neighbourhoods of your own, a new user has none.")
+        return self.similarity.nearest(self.index, profiles, rows, self.k)
+
+
+def nearest_users(data: Collection, k: int, similarity: Similarity) -> Neighbourhoods:
+    """For each user, the `k` most similar others whose similarity is above 0."""
+    index, everyone = similarity.index(data), np.arange(data.matrix.shape[0])
+    return Neighbourhoods(similarity.nearest(index, data.matrix, everyone, k), k, similarity, index)
+
+
+def supplied(ratings: Ratings, neighbourhoods: Mapping[Any, Any]) -> Neighbourhoods:
+    """A caller's neighbourhoods: for each user, a list of ids or {id: similarity}."""
+    nobody = (np.zeros(1, int), np.zeros(0, np.int32), np.zeros(0))
+    rows = [nobody] * len(ratings.users)
+    for user, near in neighbourhoods.items():
+        if not hasattr(near, "items"):
+            near = dict.fromkeys(map(str, ids.listed(near)), 1.0)
+        near = dict(near.items())
+        row, *others = ids.require(ratings.user_index, [user, *near], "user")
+        values = require_each(f"A similarity to user {user!r}", near.values(), Real, "a number")
+        found, similarity = np.array(others, np.int32), np.array(values, float)
+        if not (np.isfinite(similarity) & (similarity > 0)).all():
+            raise InputError(f"The similarities to user {user!r} must be positive numbers.")
+        if row in others or not ratings.user_counts[found].all():
+            raise InputError(f"The neighbours of {user!r} must be other users, who have ratings.")
+        order = np.argsort(found)
+        rows[row] = (np.array([len(found)]), found[order], similarity[order])
+    return Neighbourhoods(stacked(rows, len(ratings.users)))

@@ -1,1 +1,0 @@
-"""The smoothers and priors, run on SymPy symbols."""

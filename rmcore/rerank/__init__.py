@@ -1,1 +1,0 @@
-"""Re-rankers: from a Run to a Run."""
