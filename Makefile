@@ -11,7 +11,7 @@ override RMCORE_DATA := $(CURDIR)/$(RMCORE_DATA)
 export RMCORE_DATA
 endif
 
-.PHONY: book test browser-test refresh preview bench
+.PHONY: book test test-lowest browser-test refresh preview bench
 
 book: $(READY)  ## Run every chapter whose data can be had, and build _build/html.
 	rm -rf _build/html _build/.doctrees _build/jupyter_execute
@@ -23,6 +23,16 @@ test: $(READY)  ## Lint, types, tests, doctests, and every stored output against
 	$(BIN)/mypy
 	$(BIN)/pytest --ignore tests/test_browser.py
 	$(BIN)/pytest --nbval $(if $(CHAPTERS),$(CHAPTERS:%=book/%.ipynb),book/*.ipynb)
+
+# The library's own tests are those that need neither the book nor the code of its chapters.
+BOOK_TESTS := $(shell grep -lE '^from (book|studies)' tests/*.py)
+
+test-lowest: $(READY)  ## The library's tests, with each dependency at its lowest declared version.
+	test -x .venv-lowest/bin/pip || $(PYTHON) -m venv .venv-lowest
+	sed -nE '/^dependencies/,/^dask/s/.*"([a-z0-9-]+)>=([0-9.]+).*/\1==\2/p' pyproject.toml > .venv-lowest/pins.txt
+	grep -E '^(hatchling|hypothesis|pyndeval|pytest|pytrec-eval-terrier)==' requirements.txt >> .venv-lowest/pins.txt
+	.venv-lowest/bin/python -m pip install --quiet -r .venv-lowest/pins.txt -e .
+	NUMBA_CACHE_DIR=.venv-lowest/kernels .venv-lowest/bin/pytest $(BOOK_TESTS:%=--ignore %)
 
 browser-test: $(READY)  ## Read the built book in Chromium.
 	$(BIN)/pytest tests/test_browser.py

@@ -8,7 +8,7 @@ import numpy as np
 import rmcore as rm
 from benchmarks.synthetic import synthetic
 from benchmarks.timing import Reading, typical_seconds
-from rmcore.ratings import compact_csr
+from rmcore._fast.csr import compact_csr
 
 
 def races() -> Iterator[Reading]:

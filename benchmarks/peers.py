@@ -1,6 +1,7 @@
 """What rmcore is timed against. Each gets the matrix in the form that suits it, and all cores."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 import similaripy
@@ -12,7 +13,7 @@ import rmcore as rm
 from rmcore._fast.blocks import map_blocks
 from rmcore._fast.csr import block_of
 from rmcore.neighbours import nearest_users
-from rmcore.training import Collection
+from rmcore.training import TrainingRatings
 
 
 def single_precision(ratings: rm.Ratings) -> sparse.csr_matrix:
@@ -51,7 +52,7 @@ class BlasRM2:
     """RM2 the plain way: one BLAS product and `np.log` for each user, over all items."""
 
     def __init__(self, ratings: rm.Ratings, k: int) -> None:
-        self.data = Collection(ratings)
+        self.data = TrainingRatings.of(ratings)
         self.near, self.dense = (
             nearest_users(self.data, k, rm.Cosine()).known,
             ratings.matrix.toarray(),
@@ -62,12 +63,12 @@ class BlasRM2:
         models = smoother.probability(self.dense, self.data.user(users[:, None]), self.data.item())
         # A user to a core is faster than BLAS's own threads, which leave the logarithms serial.
         with threadpool_limits(1):
-            return map_blocks(self._block, (models, n), len(users), "Lists")
+            return map_blocks(partial(self._block, models, n), len(users), "Lists")
 
-    def _block(self, shared: tuple[np.ndarray, int], start: int, stop: int) -> np.ndarray:
-        (models, n), lists = shared, []
+    def _block(self, models: np.ndarray, n: int, start: int, stop: int) -> np.ndarray:
+        lists = []
         for u in range(start, stop):
-            own, near = np.flatnonzero(self.dense[u]), models[block_of(self.near, u, u + 1)[1]]
+            own, near = np.flatnonzero(self.dense[u]), models[block_of(self.near, u, u + 1).columns]
             sums = near[:, own].T @ near
             with np.errstate(divide="ignore"):
                 scores = np.log(sums, out=sums).sum(axis=0)

@@ -11,7 +11,7 @@ from benchmarks.synthetic import synthetic
 from benchmarks.timing import Race
 from rmcore.data import downloads, movielens
 from rmcore.neighbours import nearest_users
-from rmcore.training import Collection
+from rmcore.training import TrainingRatings
 
 K, N = 100, 10
 
@@ -22,7 +22,7 @@ def races() -> Iterator[Race]:
     yield _against_knn("RM2 on ML-1M", rm.RM2(neighbours=K), ratings, target=2)
     yield Race(
         "Neighbours alone, ML-1M",
-        lambda: nearest_users(Collection(replace(ratings)), K, rm.Cosine()),
+        lambda: nearest_users(TrainingRatings.of(replace(ratings)), K, rm.Cosine()),
         {"similaripy": partial(peers.similaripy_neighbours, matrix, K)},
         target=3,
     )

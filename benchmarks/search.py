@@ -23,8 +23,10 @@ def races() -> Iterator[Race | Reading]:
     if agreement < 0.999:
         raise RuntimeError(f"The baseline agrees on only {agreement:.1%} of the entries.")
 
+    other = model.vary(smoother=rm.Additive(1))  # So that the smoother's evaluation is timed too.
+
     def ours(n: int) -> rm.Run:
-        return model.vary(smoother=smoother).recommend(n)
+        return other.vary(smoother=smoother).recommend(n)
 
     for work, n, target in (("Top 10", 10, 20), ("Top 100", 100, 8), ("All items ranked", 3706, 1)):
         yield Race(

@@ -3,7 +3,7 @@
 import numpy as np
 
 import rmcore as rm
-from rmcore.ratings import compact_csr
+from rmcore._fast.csr import compact_csr
 
 TASTES = 20
 

@@ -34,7 +34,7 @@ import pandas as pd
 
 import rmcore as rm
 from rmcore.report.audit_figures import before_after
-from studies.chapter import show, tell, verdict
+from studies.chapter import glue_values, show, verdict
 from studies.microblog.baselines import baselines, learn
 from studies.microblog.figures import baselines_figure, trees_figure
 from studies.microblog.kernel import similarity
@@ -95,7 +95,7 @@ show(baselines_figure(pool), pool.baselines.reset_index(), "microblog-baselines"
 # %% tags=["hide-input"]
 sizes, scores = pool.levels()["runs"], pool.baselines["score"]
 assert len(runs) == 30 and sizes["strong"] > 15 and scores.index[-1] not in test.real_runs
-tell(
+glue_values(
     microblog_recall=f"{test.relevant.sum() / test.qrels.gains.nnz:.0%}",
     microblog_topics=len(test.qrels.topics),
     microblog_lowest=f"{scores.min():.3f}",
@@ -179,7 +179,7 @@ trees = Reranker.fit(train, teachers)
 tree_scores = trees.scores(test, runs.values())
 
 # %% tags=["hide-input"]
-tell(
+glue_values(
     microblog_examples=f"{len(trees.examples):,}",
     microblog_weight=f"{trees.weight:.1f}",
     microblog_textless=f"{np.mean(test.rows(runs['RM3'].top(30)) < 0):.1%}",
@@ -210,7 +210,7 @@ show(before_after(result), result.runs, "microblog-figure-5")
 deepest = result.runs[result.runs["technique"] == "Trees, top 30"]
 gains = deepest.groupby("level")["difference"].mean()
 assert gains["weak"] > gains["medium"] > gains["strong"] > 0
-tell(
+glue_values(
     microblog_gain=f"{(deepest['after'] / deepest['before'] - 1).mean():.1%}",
     microblog_weak_gain=f"{gains['weak']:.4f}",
     microblog_strong_gain=f"{gains['strong']:.4f}",
@@ -266,7 +266,7 @@ assert tuned == (True, False, False) and not conclusions(readings["Stricter leve
 assert [conclusions(table)[0] for table in readings.values()] == [True, False, False, False]
 assert unblended[2] and alone["difference"].mean() < 0
 assert (alone["verdict_holm"] == "unchanged").all()
-tell(
+glue_values(
     microblog_verdict=verdict(*tuned),
     microblog_weak_verdict=verdict(tuned[0]),
     microblog_strong_verdict=verdict(tuned[1]),
@@ -342,7 +342,7 @@ best = compared.runs[compared.runs["run"] == scores.index[-1]]
 helped = best.loc[best["verdict"] == "improved", "technique"]
 assert not helped.str.startswith("Trees").any()
 assert improved["Trees, top 30"] < improved[["No syntax, top 30", "MP-HCNN, top 30"]].min()
-tell(
+glue_values(
     microblog_syntax_verdict=verdict(syntax.low > 0),
     microblog_syntax_loss=f"{-syntax.difference:.4f}",
     microblog_syntax_interval=f"{-syntax.high:.4f} to {-syntax.low:.4f}",

@@ -52,10 +52,17 @@ import pandas as pd
 import rmcore as rm
 from rmcore.data import movielens
 from rmcore.report.audit_figures import before_after
-from studies.chapter import show, tell, verdict
+from studies.chapter import glue_values, show, verdict
 from studies.diversity import claims, displays
 from studies.diversity import movielens_pool as pool
-from studies.diversity.study import CONTROL, Study, explicit, implicit, scores_of, without_weakest
+from studies.diversity.experiment import (
+    CONTROL,
+    Experiment,
+    explicit,
+    implicit,
+    scores_of,
+    without_weakest,
+)
 
 # %% [markdown]
 # ## The baselines
@@ -74,8 +81,8 @@ runs = without_weakest(every_run, qrels)
 # %% tags=["hide-input"]
 means = scores_of(every_run, qrels, "α-nDCG@20").mean()
 families = means[list(runs)].groupby(lambda name: name.split()[0], sort=False)
-tell(aml_settings=len(models), aml_runs=len(runs), aml_users=len(qrels.topics))
-tell(aml_popularity=f"{means['Popularity']:.3f}")
+glue_values(aml_settings=len(models), aml_runs=len(runs), aml_users=len(qrels.topics))
+glue_values(aml_popularity=f"{means['Popularity']:.3f}")
 assert len(runs) >= 71 and families.size().max() <= len(runs) / 4 and "Popularity" not in runs
 families.agg(runs="size", worst="min", best="max").round(3)
 
@@ -144,7 +151,7 @@ techniques = (
     | explicit("profile", profile)
     | implicit(pool.genre_aspects(genres))
 )
-study = Study.of(techniques, runs, qrels)
+study = Experiment.of(techniques, runs, qrels)
 audit = study.audits[0]
 
 # %% [markdown]
@@ -168,11 +175,13 @@ show(before_after(audit), displays.drawn(audit), "fig-audit-movielens")
 
 # %% tags=["hide-input"]
 table, paper = claims.table_v([study]), claims.published()
-tell(**claims.summary("aml", table), **claims.summary("kharazmi", paper))
+glue_values(**claims.summary("aml", table), **claims.summary("kharazmi", paper))
 gains = table["difference"].xs("xQuAD (profile)", level="technique")
-tell(aml_gain_weak=f"{gains['weak']:.3f}", aml_gain_strong=f"{gains['strong']:.3f}")
-tell(aml_holm=f"{claims.share(audit.shares(corrected=True), 'strong', 'improved'):.0f}%")
-tell(aml_real_strong_improved=f"{claims.share(table, 'strong', 'improved', claims.OTHERS):.0f}%")
+glue_values(aml_gain_weak=f"{gains['weak']:.3f}", aml_gain_strong=f"{gains['strong']:.3f}")
+glue_values(aml_holm=f"{claims.share(audit.shares(corrected=True), 'strong', 'improved'):.0f}%")
+glue_values(
+    aml_real_strong_improved=f"{claims.share(table, 'strong', 'improved', claims.OTHERS):.0f}%"
+)
 assert (table.loc["strong"].difference < table.loc["weak"].difference).iloc[:6].all()
 assert table.improved["strong", "FLA"] > table.improved["weak", "FLA"]
 assert (table.difference > 0).all() and (table.degraded == 0).all()
@@ -203,12 +212,14 @@ displays.beside_paper(study)
 displays.beside_paper(study, "ERR-IA@20")
 
 # %% tags=["hide-input"]
-tell(**claims.summary("aml_err", claims.table_v([study], "ERR-IA@20")))
+glue_values(**claims.summary("aml_err", claims.table_v([study], "ERR-IA@20")))
 untuned = study.audit_of({"MMR": study.tuned["MMR"].at(0.7)}).shares()
-tell(aml_mmr_weight=f"{study.weights()['MMR']:.1f}")
-tell(aml_mmr_untuned=f"{claims.share(untuned, 'strong', 'degraded'):.0f}%")
+glue_values(aml_mmr_weight=f"{study.weights()['MMR']:.1f}")
+glue_values(aml_mmr_untuned=f"{claims.share(untuned, 'strong', 'degraded'):.0f}%")
 control = study.with_control("xQuAD (profile)").runs.groupby("technique").difference.mean()
-tell(aml_gain=f"{control['xQuAD (profile)']:.3f}", aml_control_gain=f"{control[CONTROL]:.3f}")
+glue_values(
+    aml_gain=f"{control['xQuAD (profile)']:.3f}", aml_control_gain=f"{control[CONTROL]:.3f}"
+)
 assert control[CONTROL] > 0.8 * control["xQuAD (profile)"]
 
 # %% [markdown]
@@ -237,10 +248,10 @@ shares = displays.stacked({"all users": table, "50 users": small, "the paper": p
 show(displays.improved_figure(shares), shares, "fig-audit-power")
 
 # %% tags=["hide-input"]
-tell(**claims.summary("aml50", small), **claims.summary("aml50_real", small, claims.OTHERS))
-tell(aml_groups=len(groups))
+glue_values(**claims.summary("aml50", small), **claims.summary("aml50_real", small, claims.OTHERS))
+glue_values(aml_groups=len(groups))
 xquad = small["improved"].xs("xQuAD (profile)", level="technique")
-tell(aml50_xquad_weak=f"{xquad['weak']:.0f}%", aml50_xquad_strong=f"{xquad['strong']:.0f}%")
+glue_values(aml50_xquad_weak=f"{xquad['weak']:.0f}%", aml50_xquad_strong=f"{xquad['strong']:.0f}%")
 assert xquad["strong"] < xquad["weak"] / 2 and table.improved["strong", "xQuAD (profile)"] == 100
 assert claims.share(small, "strong", "degraded") < claims.RARELY
 
@@ -306,11 +317,11 @@ displays.headroom_table(study)
 # | 9 | **Strong baselines are not saturated.** The oracle significantly beats every technique on every strong run. | {glue:text}`aml_claim_headroom` | {glue:text}`aml50_claim_headroom` |
 
 # %% tags=["hide-input"]
-tell(**claims.verdicts([study]).add_prefix("aml_claim_"))
-tell(**claims.verdicts(groups).add_prefix("aml50_claim_"))
+glue_values(**claims.verdicts([study]).add_prefix("aml_claim_"))
+glue_values(**claims.verdicts(groups).add_prefix("aml50_claim_"))
 real = [claims.table_tests(claims.table_v(groups, m), claims.OTHERS) for m in claims.MEASURES]
-tell(aml50_real_claim_transfer=verdict(*(tests["transfer"][0] for tests in real)))
-tell(aml_err_r=f"{study.audits[1].correlation().r:.2f}".replace("-", "−"))
+glue_values(aml50_real_claim_transfer=verdict(*(tests["transfer"][0] for tests in real)))
+glue_values(aml_err_r=f"{study.audits[1].correlation().r:.2f}".replace("-", "−"))
 rates = [claims.share(small, level, "improved", claims.OTHERS) for level in ("weak", "strong")]
 assert 0.45 < rates[1] / rates[0] < 0.5
 assert study.audits[1].prediction().query("degraded > 0").index.tolist() == ["MMR"]
@@ -344,10 +355,12 @@ pd.concat([displays.shares_table(fixed), displays.shares_table(tuned)])
 more_novel = penalties.fixed(penalties.msi, "MSI@10").runs.verdict == "improved"
 harmed = claims.share(fixed.shares(), "strong", "degraded")
 ruined = fixed.runs.query("difference < -0.1").run
-tell(aml_penalty_novelty=f"{more_novel.mean():.0%}", aml_penalty_fixed_degraded=f"{harmed:.0f}%")
-tell(aml_penalty_ruined=len(ruined))
-tell(aml_penalty_claim_novelty=verdict(more_novel.all()))
-tell(aml_penalty_claim_free=verdict(harmed <= claims.RARELY))
+glue_values(
+    aml_penalty_novelty=f"{more_novel.mean():.0%}", aml_penalty_fixed_degraded=f"{harmed:.0f}%"
+)
+glue_values(aml_penalty_ruined=len(ruined))
+glue_values(aml_penalty_claim_novelty=verdict(more_novel.all()))
+glue_values(aml_penalty_claim_free=verdict(harmed <= claims.RARELY))
 assert ruined.str.contains(r"^RM. \d+ Additive\(10*\)").all() and penalties.shared_power() == 0
 
 # %% [markdown]
@@ -361,7 +374,7 @@ show(before_after(tuned, change=True), displays.drawn(tuned), "fig-audit-penalty
 
 # %% tags=["hide-input"]
 by_level, best = tuned.shares().droplevel("technique"), tuned.runs.iloc[-1]
-tell(
+glue_values(
     aml_penalty_improved=f"{by_level.improved['strong']:.0f}%",
     aml_penalty_holm=f"{claims.share(tuned.shares(corrected=True), 'strong', 'improved'):.0f}%",
     aml_penalty_gain_weak=f"{by_level.difference['weak']:.3f}",

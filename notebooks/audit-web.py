@@ -32,9 +32,9 @@
 import pandas as pd
 
 from rmcore.report.audit_figures import before_after, prediction
-from studies.chapter import show, tell
+from studies.chapter import glue_values, show
 from studies.diversity import claims, displays, web_pool, web_simulation
-from studies.diversity.study import CONTROL, Study, explicit, implicit
+from studies.diversity.experiment import CONTROL, Experiment, explicit, implicit
 from studies.diversity.web_simulation import Detector
 
 # %% [markdown]
@@ -73,14 +73,14 @@ runs = web_pool.rankers(pool)
 def study_of(runs, judged):
     simulated = explicit("simulated", Detector.of(runs, judged.qrels).aspects(auc=0.8))
     real = explicit("suggestions", web_pool.suggestions()) | implicit(web_pool.profiles())
-    return Study.of(simulated | real, runs, judged.qrels, judged.years)
+    return Experiment.of(simulated | real, runs, judged.qrels, judged.years)
 
 
 study = study_of(runs, judged)
 audit = study.audits[0]
 
 # %% tags=["hide-input"]
-tell(aweb_topics=len(judged.years), aweb_rankers=len(runs), aweb_runs=len(audit.baselines))
+glue_values(aweb_topics=len(judged.years), aweb_rankers=len(runs), aweb_runs=len(audit.baselines))
 assert len(audit.baselines) >= 71 and len(judged.years) == 148
 
 # %% [markdown]
@@ -103,7 +103,7 @@ show(figure, means.T.reset_index(names="ranker"), "fig-web-years")
 
 # %% tags=["hide-input"]
 strong = audit.baselines.query("level == 'strong'").index
-tell(aweb_year_variance=f"{means.mean(axis=1).var(ddof=0) / means.stack().var(ddof=0):.0%}")
+glue_values(aweb_year_variance=f"{means.mean(axis=1).var(ddof=0) / means.stack().var(ddof=0):.0%}")
 assert strong.str.endswith("2011").all()
 assert means.mean().max() < means[web_pool.FEATURES].mean().max() + 0.01
 assert audit.baselines.query("level == 'weak'").score.between(0.23, 0.41).all()
@@ -134,14 +134,14 @@ displays.beside_paper(study)
 
 # %% tags=["hide-input"]
 table = claims.table_v([study])
-tell(**claims.summary("aweb", table, claims.OTHERS))
-tell(**claims.summary("kharazmi_six", claims.published(), claims.OTHERS))
-tell(**claims.summary("aweb_err", claims.table_v([study], "ERR-IA@20"), claims.OTHERS))
-tell(**claims.summary("aweb_holm", audit.shares(corrected=True), claims.OTHERS))
-tell(**claims.summary("aweb_own", study.audit(per_run=True).shares(), claims.OTHERS))
-tell(**claims.summary("aweb_simulated", table, claims.BEST))
+glue_values(**claims.summary("aweb", table, claims.OTHERS))
+glue_values(**claims.summary("kharazmi_six", claims.published(), claims.OTHERS))
+glue_values(**claims.summary("aweb_err", claims.table_v([study], "ERR-IA@20"), claims.OTHERS))
+glue_values(**claims.summary("aweb_holm", audit.shares(corrected=True), claims.OTHERS))
+glue_values(**claims.summary("aweb_own", study.audit(per_run=True).shares(), claims.OTHERS))
+glue_values(**claims.summary("aweb_simulated", table, claims.BEST))
 gains = table["difference"].xs("xQuAD (suggestions)", level="technique")
-tell(aweb_gain_weak=f"{gains['weak']:.3f}", aweb_gain_strong=f"{gains['strong']:.3f}")
+glue_values(aweb_gain_weak=f"{gains['weak']:.3f}", aweb_gain_strong=f"{gains['strong']:.3f}")
 flat = audit.runs.query("technique == 'IA-Select (suggestions)'")
 spread = flat.groupby(flat.run.str[-4:])[["before", "after"]].std()
 assert claims.share(table, "strong", "degraded", claims.OTHERS) < 20
@@ -181,7 +181,7 @@ first, second = (one.correlation() for one in study.audits)
 in_paper = [claims.correlation(claims.published(measure))[0] for measure in claims.MEASURES]
 names = ["aweb_r", "aweb_err_r", "kharazmi_r", "kharazmi_err_r"]
 for name, r in zip(names, [first.r, second.r, *in_paper], strict=True):
-    tell(**{name: f"{r:.2f}".replace("-", "−")})
+    glue_values(**{name: f"{r:.2f}".replace("-", "−")})
 assert max(first.r, second.r) < 0 and second.p < 0.05 < first.p
 
 # %% [markdown]
@@ -220,9 +220,9 @@ displays.side_by_side(views)
 
 # %% tags=["hide-input"]
 for prefix, view in zip(["aweb_within", "aweb_2012"], views.values(), strict=True):
-    tell(**claims.summary(prefix, view.shares(), claims.OTHERS))
+    glue_values(**claims.summary(prefix, view.shares(), claims.OTHERS))
     assert claims.table_tests(view.shares(), claims.OTHERS)["transfer"] == [True]
-tell(aweb_2012_weak_runs=views["2012"].levels().runs["weak"])
+glue_values(aweb_2012_weak_runs=views["2012"].levels().runs["weak"])
 
 # %% [markdown]
 # The pattern is not an accident of the year. Within years, the six techniques with real evidence improve weak runs
@@ -242,8 +242,10 @@ show(before_after(control, change=True), displays.drawn(control), "fig-web-contr
 
 # %% tags=["hide-input"]
 gain, wins = control.runs.groupby("technique").difference.mean(), control.head_to_head()
-tell(aweb_gain=f"{gain['xQuAD (suggestions)']:.3f}", aweb_control_gain=f"{gain[CONTROL]:.3f}")
-tell(aweb_control_wins=f"{wins.iloc[1, 0]:.0f}%")
+glue_values(
+    aweb_gain=f"{gain['xQuAD (suggestions)']:.3f}", aweb_control_gain=f"{gain[CONTROL]:.3f}"
+)
+glue_values(aweb_control_wins=f"{wins.iloc[1, 0]:.0f}%")
 assert gain.idxmax() == CONTROL and wins.iloc[0, 1] == 0
 
 # %% [markdown]
@@ -271,10 +273,10 @@ show(displays.quality_figure(quality), quality, "fig-web-quality")
 
 # %% tags=["hide-input"]
 weak, strong = (web_simulation.quality_needed(quality, level) for level in ("weak", "strong"))
-tell(aweb_auc_weak=weak["xQuAD (simulated)"], aweb_auc_strong=strong["xQuAD (simulated)"])
-tell(aweb_auc_ia_select=strong["IA-Select (simulated)"])
-tell(aweb_auc_suggestions=f"{web_pool.suggestions_auc(judged):.2f}")
-tell(aweb_incomplete=sum((run.lengths == 0).any() for run in real_runs.values()))
+glue_values(aweb_auc_weak=weak["xQuAD (simulated)"], aweb_auc_strong=strong["xQuAD (simulated)"])
+glue_values(aweb_auc_ia_select=strong["IA-Select (simulated)"])
+glue_values(aweb_auc_suggestions=f"{web_pool.suggestions_auc(judged):.2f}")
+glue_values(aweb_incomplete=sum((run.lengths == 0).any() for run in real_runs.values()))
 harm = quality.query("level == 'strong'").groupby("technique").degraded.max()
 assert len(real_runs) == 27 and (weak < strong).all()
 assert harm["IA-Select (simulated)"] > 50 and (harm.drop("IA-Select (simulated)") <= 10).all()
@@ -301,7 +303,7 @@ real = web_simulation.simulated_study(real_runs, judged, evidence)
 displays.headroom_table(real)
 
 # %% tags=["hide-input"]
-tell(aweb_headroom=f"{audit.headroom(study.oracle).headroom['strong']:.0f}%")
+glue_values(aweb_headroom=f"{audit.headroom(study.oracle).headroom['strong']:.0f}%")
 assert claims.has_headroom(real)
 
 # %% [markdown]
@@ -328,7 +330,7 @@ assert claims.has_headroom(real)
 
 # %% tags=["hide-input"]
 for prefix, one in {"aweb": study, "aweb_within": within, "aweb_2012": replication}.items():
-    tell(**claims.verdicts([one], claims.OTHERS).add_prefix(f"{prefix}_claim_"))
+    glue_values(**claims.verdicts([one], claims.OTHERS).add_prefix(f"{prefix}_claim_"))
 
 # %% [markdown]
 # ## The answer, and its limits

@@ -19,11 +19,19 @@
 # %%
 import rmcore as rm
 from studies.beyond import ablation, figures, findings, mass
-from studies.beyond.arena import BASELINES, DIRICHLET, IDF, IDF_TUNED, PAPER, TUNED, Arena
-from studies.chapter import show, tell
+from studies.beyond.tuned_models import (
+    BASELINES,
+    DIRICHLET,
+    IDF,
+    IDF_TUNED,
+    PAPER,
+    TUNED,
+    TunedModels,
+)
+from studies.chapter import glue_values, show
 
-arena = Arena("ml-1m")
-by_mass = mass.by_mass(arena)
+fitted = TunedModels("ml-1m")
+by_mass = mass.by_mass(fitted)
 
 # %% mystnb={"figure": {"caption": "The four smoothers against the probability mass that they move, on ML-1M. Filled markers are the paper's settings, and hollow ones are ours.", "name": "fig-mass-1m"}}
 show(figures.mass_figure(by_mass), by_mass, "fig-mass-1m")
@@ -33,7 +41,7 @@ show(figures.mass_figure(by_mass), by_mass, "fig-mass-1m")
 # is the gain of Additive over Dirichlet at equal mass.
 
 # %%
-equal_mass = mass.at_equal_mass(arena)
+equal_mass = mass.at_equal_mass(fitted)
 findings.readable_gains(equal_mass)
 
 # %% [markdown]
@@ -44,18 +52,20 @@ findings.readable_gains(equal_mass)
 # Validation chooses these settings.
 
 # %%
-findings.chosen_settings(arena, [TUNED, DIRICHLET, IDF_TUNED, *BASELINES[1:]])
+findings.chosen_settings(fitted, [TUNED, DIRICHLET, IDF_TUNED, *BASELINES[1:]])
 
 # %% [markdown]
 # On the test ratings, ▲ and ▼ mark significant differences from the paper's RM2.
 
 # %%
-comparison = arena.compare([PAPER, TUNED, DIRICHLET, *BASELINES, IDF, IDF_TUNED])
+comparison = fitted.compare([PAPER, TUNED, DIRICHLET, *BASELINES, IDF, IDF_TUNED])
 findings.marked(comparison)
 
 # %% tags=["hide-input"]
-tell(**findings.prefixed("b1m", findings.smoothing(arena, by_mass, equal_mass)))
-tell(**findings.prefixed("b1m", findings.baselines(arena, comparison) | findings.target(arena)))
+glue_values(**findings.prefixed("b1m", findings.smoothing(fitted, by_mass, equal_mass)))
+glue_values(
+    **findings.prefixed("b1m", findings.baselines(fitted, comparison) | findings.target(fitted))
+)
 
 # %% [markdown]
 # On the paper's grids Additive leads Dirichlet by {glue:text}`b1m_grid_lead_ndcg` in nDCG and {glue:text}`b1m_grid_lead_gini` in Gini.
@@ -77,7 +87,7 @@ tell(**findings.prefixed("b1m", findings.baselines(arena, comparison) | findings
 # by which it clears the target, of the four. Along the frontier 1% of nDCG buys roughly 10% of Gini, so a margin in Gini counts a tenth.
 
 # %%
-candidates = ablation.candidates([Arena("ml-100k").validation, arena.validation])
+candidates = ablation.candidates([TunedModels("ml-100k").validation, fitted.validation])
 ablation.readable_candidates(candidates)
 
 # %% tags=["hide-input"]
@@ -86,7 +96,7 @@ assert (best.neighbour_power, best.item_power) == (
     model.neighbour_prior.power,
     model.item_prior.power,
 )
-tell(
+glue_values(
     b1m_margin=f"{best.margin:.1%}",
     b1m_feasible=f"{(candidates.margin > 0).sum()} of {len(candidates)}",
 )
@@ -98,7 +108,7 @@ tell(
 # The ablation, again on validation data and at twice the paper's Gini:
 
 # %%
-parts = ablation.ablation(arena.validation, first_power=0.3)
+parts = ablation.ablation(fitted.validation, first_power=0.3)
 parts.round(3).rename(columns={"ndcg": "nDCG", "gini": "Gini"})
 
 # %% [markdown]
@@ -107,20 +117,20 @@ parts.round(3).rename(columns={"ndcg": "nDCG", "gini": "Gini"})
 # ## The frontiers
 
 # %%
-frontiers = arena.frontiers(figures.MODEL_LOOKS, figures.PENALTIES)
+frontiers = fitted.frontiers(figures.MODEL_LOOKS, figures.PENALTIES)
 
 # %% mystnb={"figure": {"caption": "Accuracy against diversity and novelty on ML-1M, as the popularity penalty α rises from 0 to 0.6. Points far past the useful range lie outside the panels.", "name": "fig-frontiers-1m"}}
-show(figures.frontier_figure(frontiers, arena.means([PAPER, IDF])), frontiers, "fig-frontiers-1m")
+show(figures.frontier_figure(frontiers, fitted.means([PAPER, IDF])), frontiers, "fig-frontiers-1m")
 
 # %% [markdown]
 # EASE is again on top in {numref}`fig-frontiers-1m`. This is each model's accuracy at the diversity, or the novelty, of rm2-idf's defaults.
 
 # %%
-reach = findings.at_equal_reach(arena, frontiers)
+reach = findings.at_equal_reach(fitted, frontiers)
 findings.readable_reach(reach)
 
 # %% tags=["hide-input"]
-tell(**findings.prefixed("b1m", findings.frontier(reach)))
+glue_values(**findings.prefixed("b1m", findings.frontier(reach)))
 assert parts.ndcg[parts.gini >= 2].max() < parts.ndcg[IDF] + 0.001
 assert (reach.idxmax() == "EASE").all()
 

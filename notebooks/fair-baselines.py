@@ -27,8 +27,8 @@ import sympy as sp
 import rmcore as rm
 from rmcore.proof import CATALOGUE_SIZE, Symbols
 from studies.beyond import figures, findings, mass
-from studies.beyond.arena import BASELINES, DIRICHLET, PAPER, TUNED, Arena
-from studies.chapter import show, tell
+from studies.beyond.tuned_models import BASELINES, DIRICHLET, PAPER, TUNED, TunedModels
+from studies.chapter import glue_values, show
 
 γ, r, popularity = sp.symbols("γ r P", nonnegative=True)
 v = Symbols()
@@ -49,8 +49,8 @@ remainder
 # users puts all four smoothers on one axis. We also extend each grid towards no smoothing at all.
 
 # %%
-arena = Arena("ml-100k")
-by_mass = mass.by_mass(arena)
+fitted = TunedModels("ml-100k")
+by_mass = mass.by_mass(fitted)
 
 # %% mystnb={"figure": {"caption": "The four smoothers against the probability mass that they move, on ML-100k. Filled markers are the paper's settings, and hollow ones are ours.", "name": "fig-mass"}}
 show(figures.mass_figure(by_mass), by_mass, "fig-mass")
@@ -66,7 +66,7 @@ show(figures.mass_figure(by_mass), by_mass, "fig-mass")
 # each $\gamma$ with the $\mu$ that moves exactly the same mass. The table gives the gain of Additive.
 
 # %%
-equal_mass = mass.at_equal_mass(arena)
+equal_mass = mass.at_equal_mass(fitted)
 findings.readable_gains(equal_mass)
 
 # %% [markdown]
@@ -86,7 +86,7 @@ findings.readable_gains(equal_mass)
 # {cite:p}`steck2019`. The [API](api.md) gives each one's formula.
 
 # %%
-findings.chosen_settings(arena, [TUNED, DIRICHLET, *BASELINES[1:]])
+findings.chosen_settings(fitted, [TUNED, DIRICHLET, *BASELINES[1:]])
 
 # %% [markdown]
 # "RM2, tuned" has Additive smoothing, and "smoother" is $\gamma$ or $\mu$. RM1's $\gamma$ is capped at 100,000, by
@@ -98,7 +98,7 @@ findings.chosen_settings(arena, [TUNED, DIRICHLET, *BASELINES[1:]])
 
 # %%
 names = [PAPER, TUNED, DIRICHLET, *BASELINES]
-comparison = rm.compare({name: arena.results(name) for name in names})
+comparison = rm.compare({name: fitted.results(name) for name in names})
 comparison.table("ndcg").set_index("System").rename_axis(None)
 
 # %% [markdown]
@@ -110,9 +110,8 @@ comparison.table("ndcg").set_index("System").rename_axis(None)
 findings.marked(comparison)
 
 # %% tags=["hide-input"]
-tell(**findings.prefixed("fair", findings.smoothing(arena, by_mass, equal_mass)))
-tell(**findings.prefixed("fair", findings.baselines(arena, comparison)))
-tell(fair_chosen=arena.chosen())
+glue_values(**findings.prefixed("fair", findings.smoothing(fitted, by_mass, equal_mass)))
+glue_values(**findings.prefixed("fair", findings.baselines(fitted, comparison)))
 assert remainder == 0
 assert (equal_mass[["ndcg", "gini", "msi"]] >= 0).all(axis=None)
 assert findings.directions(comparison).loc[TUNED, "ndcg"] == 0

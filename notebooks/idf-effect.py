@@ -55,7 +55,7 @@ import rmcore as rm
 from rmcore.data import movielens
 from rmcore.report.sweep_figures import LOOKS
 from studies import worked_example as example
-from studies.chapter import show, tell, verdict
+from studies.chapter import glue_values, show, verdict
 
 # %% [markdown]
 # ## The formulas
@@ -160,7 +160,7 @@ pd.DataFrame(
 
 # %% tags=["hide-input"]
 classic = [rm.JelinekMercer, rm.Dirichlet, rm.AbsoluteDiscounting]
-tell(
+glue_values(
     proof_demote=verdict(*(effects[kind].sign == -1 for kind in classic)),
     proof_neutral=verdict(effects[rm.Additive].sign == 0),
 )
@@ -231,7 +231,7 @@ counts.set_axis(["Δ < 0", "Δ = 0", "Δ > 0"]).T.map("{:,}".format)
 assert all((pairs[name].sign == effects[kind].sign).all() for kind, name in names.items())
 found = pairs["Additive"]
 in_top = max((each["rank"] <= 10).sum() for each in pairs.values())
-tell(
+glue_values(
     proof_pairs=f"{len(found):,}",
     proof_unseen=f"{found.unseen.mean():.0%}",
     proof_in_top=f"{in_top}",

@@ -27,7 +27,7 @@ import rmcore as rm
 from rmcore.data import movielens
 from rmcore.report.sweep_figures import curves, measures_figure
 from studies import sweep_claims as claims
-from studies.chapter import show, tell
+from studies.chapter import glue_values, show
 
 sweep = rm.sweep(movielens.splits("ml-100k"), neighbours=50)
 means = sweep.to_frame()
@@ -40,9 +40,9 @@ means = sweep.to_frame()
 show(measures_figure(sweep), curves(sweep), "fig-ml-100k")
 
 # %% tags=["hide-input"]
-tell(**claims.summary(sweep, "ml100k"))
+glue_values(**claims.summary(sweep, "ml100k"))
 level = sweep.folds.groupby("fold").ndcg.mean()
-tell(ml100k_fold_low=f"{level.min():.2f}", ml100k_fold_high=f"{level.max():.2f}")
+glue_values(ml100k_fold_low=f"{level.min():.2f}", ml100k_fold_high=f"{level.max():.2f}")
 assert means[claims.MEASURES].corr("spearman").min().min() > 0.9
 assert (claims.loss(means).g_measure.nlargest(2).index.isin(claims.MIXTURES)).all()
 

@@ -25,7 +25,7 @@ import rmcore as rm
 from rmcore.data import movielens
 from rmcore.report.sweep_figures import curves, g_measure_figure, measures_figure
 from studies import sweep_claims as claims
-from studies.chapter import show, tell, verdict
+from studies.chapter import glue_values, show, verdict
 
 small = rm.sweep(movielens.splits("ml-100k"), neighbours=50)
 sweep = rm.sweep(movielens.splits("ml-1m"), neighbours=100)
@@ -41,8 +41,8 @@ show(measures_figure(sweep), means, "fig-ml-1m")
 ratings = movielens.ratings("ml-1m")
 users, items = ratings.matrix.shape
 assert (users, items, len(ratings)) == (6040, 3706, 1_000_209)  # As printed in the paper.
-tell(ml1m_users=f"{users:,}", ml1m_items=f"{items:,}", ml1m_ratings=f"{len(ratings):,}")
-tell(ml1m_density=f"{len(ratings) / (users * items):.1%}", **claims.summary(sweep, "ml1m"))
+glue_values(ml1m_users=f"{users:,}", ml1m_items=f"{items:,}", ml1m_ratings=f"{len(ratings):,}")
+glue_values(ml1m_density=f"{len(ratings) / (users * items):.1%}", **claims.summary(sweep, "ml1m"))
 assert (claims.loss(means).loc["additive"] > claims.loss(small.to_frame()).loc["additive"]).all()
 
 # %% [markdown]
@@ -80,7 +80,7 @@ for seed in [1, 2, 3]:
 leads.rename(columns=claims.HEADINGS).map("{:+.1%}".format)
 
 # %% tags=["hide-input"]
-tell(ml1m_redrawn=f"{(leads[claims.MEASURES] > 0).all(axis=1).sum()} of {len(leads)}")
+glue_values(ml1m_redrawn=f"{(leads[claims.MEASURES] > 0).all(axis=1).sum()} of {len(leads)}")
 assert leads.gini.min() < claims.MARGIN < leads.gini.max()
 
 # %% [markdown]
@@ -100,7 +100,7 @@ show(g_measure_figure(both), drawn, "fig-g-measure")
 
 # %% tags=["hide-input"]
 agreement = means[claims.MEASURES].corrwith(small.to_frame()[claims.MEASURES], method="spearman")
-tell(ml1m_agreement=f"{agreement.min():.2f}", ml1m_similar=verdict(*agreement > 0.9))
+glue_values(ml1m_agreement=f"{agreement.min():.2f}", ml1m_similar=verdict(*agreement > 0.9))
 for each in both.values():
     assert max(each.results, key=lambda s: sum(q.g_measure for q in each.results[s])) == lightest[0]
 

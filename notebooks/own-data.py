@@ -33,7 +33,7 @@ from tempfile import TemporaryDirectory
 import rmcore as rm
 from rmcore.data import movielens
 from rmcore.report.sweep_figures import measures_figure
-from studies.chapter import show, tell
+from studies.chapter import glue_values, show
 
 # %%
 scratch = TemporaryDirectory()
@@ -97,7 +97,7 @@ why
 
 # %% tags=["hide-input"]
 assert why.neighbours["neighbour"][0] == "NA" and why.items["item"][0] == "Brazil"
-tell(own_share=f"{why.neighbours['share'][0]:.1%}")
+glue_values(own_share=f"{why.neighbours['share'][0]:.1%}")
 
 # %% [markdown]
 # A neighbour's *share* is their part of the evidence: {glue:text}`own_share` of it comes from `NA`,
@@ -174,7 +174,7 @@ effect = rm.idf_effect(WittenBell)
 effect
 
 # %% tags=["hide-input"]
-tell(own_effect=effect.verdict)
+glue_values(own_effect=effect.verdict)
 
 # %% [markdown]
 # So Witten-Bell {glue:text}`own_effect` the IDF effect, the preference for the rarer item. The
@@ -197,7 +197,7 @@ assert ours["gini"].is_monotonic_decreasing and ours["msi"].is_monotonic_decreas
 assert ours["ndcg"].min() / ours["ndcg"].max() > 0.95 > ours["gini"].min() / ours["gini"].max()
 additive = table.loc[table["smoothing"] == "additive", "gini"]
 assert additive.is_monotonic_decreasing and additive.min() > ours["gini"].min()
-tell(
+glue_values(
     own_gini_additive=f"{additive.iloc[-1]:.3f}",
     own_gini_least=f"{ours['gini'].iloc[0]:.3f}",
     own_gini_most=f"{ours['gini'].iloc[-1]:.3f}",

@@ -23,8 +23,8 @@
 # %%
 import rmcore as rm
 from studies.beyond import ablation, figures, findings, illustrations
-from studies.beyond.arena import IDF, IDF_TUNED, PAPER, TUNED, Arena
-from studies.chapter import show, tell, told
+from studies.beyond.tuned_models import IDF, IDF_TUNED, PAPER, TUNED, TunedModels
+from studies.chapter import glue_values, show
 from studies.frontier_chart import frontier_chart
 
 rm.idf_effect(rm.Rarity).formula
@@ -94,8 +94,8 @@ for name, setting in vars(model).items():
 # accuracy is left. Both columns are multiples of the paper's RM2 on the validation splits.
 
 # %%
-arena = Arena("ml-100k")
-parts = ablation.ablation(arena.validation)
+fitted = TunedModels("ml-100k")
+parts = ablation.ablation(fitted.validation)
 parts.round(3).rename(columns={"ndcg": "nDCG", "gini": "Gini"})
 
 # %% [markdown]
@@ -109,12 +109,11 @@ parts.round(3).rename(columns={"ndcg": "nDCG", "gini": "Gini"})
 # [the last chapter](fair-baselines.ipynb) chose for them.
 
 # %%
-arena.adopt(told("fair-baselines", "fair_chosen"), figures.MODEL_LOOKS)
-comparison = arena.compare([PAPER, TUNED, IDF, IDF_TUNED, "EASE"])
+comparison = fitted.compare([PAPER, TUNED, IDF, IDF_TUNED, "EASE"])
 findings.marked(comparison)
 
 # %% tags=["hide-input"]
-tell(**findings.prefixed("promo", findings.target(arena)))
+glue_values(**findings.prefixed("promo", findings.target(fitted)))
 assert rm.idf_effect(rm.Rarity).sign == 1 and not signs.eq("undecided").any(axis=None)
 assert rm.idf_effect(type(model.smoother), model.item_prior).sign == 1
 assert parts.ndcg[parts.gini >= 2].idxmax() == IDF and parts.gini.iloc[-1] < 1
@@ -135,21 +134,21 @@ assert findings.directions(comparison).loc[IDF, "ndcg"] == 0
 # each model's *frontier*.
 
 # %%
-frontiers = arena.frontiers(figures.MODEL_LOOKS, figures.PENALTIES)
+frontiers = fitted.frontiers(figures.MODEL_LOOKS, figures.PENALTIES)
 
 # %% mystnb={"figure": {"caption": "Accuracy against diversity and novelty on ML-100k. Along each line the popularity penalty α rises from 0 to 0.6; further up and right is better. Points far past the useful range lie outside the panels.", "name": "fig-frontiers"}}
-show(figures.frontier_figure(frontiers, arena.means([PAPER, IDF])), frontiers, "fig-frontiers")
+show(figures.frontier_figure(frontiers, fitted.means([PAPER, IDF])), frontiers, "fig-frontiers")
 
 # %% [markdown]
 # In {numref}`fig-frontiers`, rm2-idf lies well beyond plain RM2, and EASE lies beyond rm2-idf. This is each
 # model's accuracy where its line reaches the diversity, or the novelty, of rm2-idf's defaults.
 
 # %%
-reach = findings.at_equal_reach(arena, frontiers)
+reach = findings.at_equal_reach(fitted, frontiers)
 findings.readable_reach(reach)
 
 # %% tags=["hide-input"]
-tell(**findings.prefixed("promo", findings.frontier(reach)))
+glue_values(**findings.prefixed("promo", findings.frontier(reach)))
 assert (reach.loc["EASE"] > reach.loc[IDF]).all() and (
     reach.loc[IDF] > reach.loc[TUNED].fillna(0)
 ).all()
@@ -167,11 +166,11 @@ frontier_chart(figures.in_view(frontiers), figures.COLOURS)
 # rated the film in training, and ✓ marks a film that this user went on to rate 3 or more.
 
 # %%
-lists, raters = illustrations.side_by_side(arena, [PAPER, IDF, "EASE"])
+lists, raters = illustrations.side_by_side(fitted, [PAPER, IDF, "EASE"])
 lists
 
 # %% tags=["hide-input"]
-tell(promo_raters_paper=f"{raters[PAPER]:.0f}", promo_raters_idf=f"{raters[IDF]:.0f}")
+glue_values(promo_raters_paper=f"{raters[PAPER]:.0f}", promo_raters_idf=f"{raters[IDF]:.0f}")
 
 # %% [markdown]
 # One user proves nothing, but it shows the size of the change. The mean number of raters falls from {glue:text}`promo_raters_paper` to

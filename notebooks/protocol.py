@@ -26,7 +26,7 @@ import pandas as pd
 import rmcore as rm
 from rmcore.data import movielens
 from rmcore.report.style import GREY
-from studies.chapter import show, tell
+from studies.chapter import glue_values, show
 from studies.sweep_claims import HEADINGS
 
 ratings, folds = movielens.ratings("ml-100k"), movielens.splits("ml-100k")
@@ -34,8 +34,10 @@ ratings, folds = movielens.ratings("ml-100k"), movielens.splits("ml-100k")
 # %% tags=["hide-input"]
 users, items = ratings.matrix.shape
 assert (users, items, len(ratings)) == (943, 1682, 100_000)  # As printed in the paper.
-tell(ml100k_users=f"{users:,}", ml100k_items=f"{items:,}", ml100k_ratings=f"{len(ratings):,}")
-tell(ml100k_density=f"{len(ratings) / (users * items):.1%}")
+glue_values(
+    ml100k_users=f"{users:,}", ml100k_items=f"{items:,}", ml100k_ratings=f"{len(ratings):,}"
+)
+glue_values(ml100k_density=f"{len(ratings) / (users * items):.1%}")
 
 # %% [markdown]
 # ```{table} The paper's Table 1, counted from the files. Every count equals the paper's. The last column, the share of all user and film pairs that have a rating, is ours.
@@ -57,7 +59,7 @@ axes.set(
     xlabel="Films, from the most rated to the least", ylabel="Ratings", xlim=(0, items), ylim=0
 )
 show(figure, tail, "fig-long-tail")
-tell(
+glue_values(
     protocol_head=f"{tail.ratings[: items // 10].sum() / len(ratings):.0%}",
     protocol_median=f"{tail.ratings.median():.0f}",
 )
@@ -153,8 +155,8 @@ results = {name: rm.quality(run, fold) for name, run in runs.items()}
 scale = pd.DataFrame({name: result.means() for name, result in results.items()}).T
 assert scale.ndcg.idxmax() == "RM2"
 assert {scale[measure].idxmax() for measure in ["gini", "msi", "g_measure"]} == {"At random"}
-tell(protocol_literal=f"{scale.ndcg['RM2'] * len(fold.users) / users:.3f}")
-tell(protocol_tested=f"{len(fold.users)}", protocol_ndcg=f"{scale.ndcg['RM2']:.3f}")
+glue_values(protocol_literal=f"{scale.ndcg['RM2'] * len(fold.users) / users:.3f}")
+glue_values(protocol_tested=f"{len(fold.users)}", protocol_ndcg=f"{scale.ndcg['RM2']:.3f}")
 scale.rename(columns=HEADINGS).map("{:#.3g}".format)
 
 # %% [markdown]

@@ -31,7 +31,7 @@ import pandas as pd
 
 import rmcore as rm
 from rmcore.data import movielens
-from studies.chapter import tell
+from studies.chapter import glue_values
 from studies.worked_example import TABLE, as_ratings
 
 r = TABLE
@@ -162,7 +162,7 @@ assert scores.loc["Dune"].min() > 0
 assert np.isclose(*scores.loc[["Casablanca", "Eraserhead"], "Additive(1)"])
 ratio = scores.loc["Casablanca", "Dirichlet(5)"] / scores.loc["Eraserhead", "Dirichlet(5)"]
 assert ratio > 1
-tell(hand_ratio=f"{ratio:.1f}")
+glue_values(hand_ratio=f"{ratio:.1f}")
 
 # %% [markdown]
 # *Dune* is back in the running. Now look at *Casablanca* and *Eraserhead*. The neighbours treat
@@ -196,7 +196,9 @@ top = model.recommend(n=5, users=["1"]).to_frame()
 top.set_index(titles[top.item].to_numpy())[["score"]].round(1)
 
 # %% tags=["hide-input"]
-tell(hand_rated=f"{ratings.user_counts[0]}", hand_exponent=f"{-top.score[0] / np.log(10):.0f}")
+glue_values(
+    hand_rated=f"{ratings.user_counts[0]}", hand_exponent=f"{-top.score[0] / np.log(10):.0f}"
+)
 assert np.exp(top.score[0]) == 0
 
 # %% [markdown]

@@ -33,7 +33,7 @@ import sympy as sp
 import rmcore as rm
 from rmcore.data import movielens
 from studies import speed
-from studies.chapter import show, tell
+from studies.chapter import glue_values, show
 
 x = sp.Matrix(sp.symbols("x_1 x_2", positive=True))
 w1 = sp.Matrix(sp.symbols("w_11 w_12", positive=True))
@@ -113,7 +113,7 @@ show(speed.growth_figure(speed.growth()), speed.growth(), "fig-growth")
 table = speed.rows("recommenders", "search", "commands", "scale", "measures", "diversifiers")
 ten_million = table.value[table.index.str.startswith("10 million")]
 by_items = speed.growth().query("axis == 'items' and stage == 'recommend'").microseconds
-tell(
+glue_values(
     speed_catalogue=f"{by_items.iloc[-1] / by_items.iloc[0]:.1f}",
     speed_exact=f"{work.set_index('n')['median'][10]:.0f}",
     speed_items=f"{len(ratings.items):,}",

@@ -5,15 +5,15 @@ from .additivity.audit import Audit as Audit
 from .additivity.audit import audit as audit
 from .additivity.cross_validation import CrossValidation as CrossValidation
 from .additivity.cross_validation import cross_validate as cross_validate
-from .additivity.diversifiers import FLA as FLA
-from .additivity.diversifiers import MMR as MMR
-from .additivity.diversifiers import MPT as MPT
-from .additivity.diversifiers import IASelect as IASelect
-from .additivity.diversifiers import XQuAD as XQuAD
-from .additivity.diversifiers import XQuADRel as XQuADRel
 from .additivity.evaluation import Measure as Measure
 from .additivity.evaluation import evaluate as evaluate
+from .additivity.fla import FLA as FLA
+from .additivity.mmr import MMR as MMR
+from .additivity.mmr import MPT as MPT
 from .additivity.oracle import oracle as oracle
+from .additivity.xquad import IASelect as IASelect
+from .additivity.xquad import XQuAD as XQuAD
+from .additivity.xquad import XQuADRel as XQuADRel
 from .baselines import EASE as EASE
 from .baselines import RM1 as RM1
 from .baselines import ItemKNN as ItemKNN
@@ -21,7 +21,6 @@ from .baselines import Popularity as Popularity
 from .baselines import PureSVD as PureSVD
 from .baselines import RP3beta as RP3beta
 from .baselines import UserKNN as UserKNN
-from .cli.models import rm2_idf as rm2_idf
 from .data.qrels import Qrels as Qrels
 from .data.reading import read_ratings as read_ratings
 from .data.reading import read_split as read_split
@@ -43,6 +42,7 @@ from .experiments.sweep import sweep as sweep
 from .experiments.tuning import Axis as Axis
 from .experiments.tuning import Tuning as Tuning
 from .experiments.tuning import tune as tune
+from .explanation import Explanation as Explanation
 from .metrics import Quality as Quality
 from .metrics import quality as quality
 from .neighbours import Cosine as Cosine
@@ -58,7 +58,7 @@ from .ratings import Ratings as Ratings
 from .recommender import Recommender as Recommender
 from .report.study_report import write_report as write_report
 from .rm2 import RM2 as RM2
-from .rm2 import Explanation as Explanation
+from .rm2 import rm2_idf as rm2_idf
 from .run import Run as Run
 from .smoothers import PAPER_SMOOTHERS as PAPER_SMOOTHERS
 from .smoothers import AbsoluteDiscounting as AbsoluteDiscounting

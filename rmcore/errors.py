@@ -1,9 +1,15 @@
 """What rmcore says about its input, and the checks that arguments pass."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from numbers import Integral, Real
 from typing import Any
+
+from rmcore._support.context import holding
+
+_flags: ContextVar[Mapping[str, str] | None] = ContextVar("flags", default=None)
 
 
 class InputError(ValueError):
@@ -16,6 +22,18 @@ class Note(UserWarning):
 
 def note(message: str) -> None:
     warnings.warn(message, Note, stacklevel=3)
+
+
+def option(name: str, value: object = None) -> str:
+    """How the caller writes an option: `time='none'` in Python, or as a command's own flag."""
+    if flag := (_flags.get() or {}).get(name):
+        return flag if value is None or value is True else f"{flag} {value}"
+    return f"{name}=" if value is None else f"{name}={value!r}"
+
+
+def spelling_options_as(flags: Mapping[str, str]) -> AbstractContextManager[None]:
+    """Within this context, messages name these keyword arguments by their flags."""
+    return holding(_flags, flags)
 
 
 def require_count(name: str, value: object, lowest: int = 1) -> int:

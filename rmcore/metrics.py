@@ -1,4 +1,8 @@
-"""Accuracy, diversity and novelty of recommendations, as Valcarce et al. (2016) measure them."""
+"""Accuracy, diversity and novelty of lists.
+
+The measures of accuracy are trec_eval's. Each gives a value for every row of a matrix of gains, and
+0 for a row with nothing relevant. Equation numbers are those of Valcarce et al. (2016).
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,9 +15,8 @@ from rmcore._fast.hits import Hits, find_hits
 from rmcore._support import ids
 from rmcore._support.wording import some
 from rmcore.data.splits import Split
-from rmcore.errors import InputError, require_count, require_kind, require_number
-from rmcore.recommender import Recommender
-from rmcore.run import Run, require_run
+from rmcore.errors import InputError, option, require_count, require_kind, require_number
+from rmcore.run import Run, list_starts, require_run, unchecked_run
 
 
 def dcg(hits: Hits, gains: np.ndarray) -> np.ndarray:
@@ -32,14 +35,15 @@ def ideal_dcg(gains: sparse.csr_array, k: int | None) -> np.ndarray:
 
 def ndcg(hits: Hits, ideal: np.ndarray) -> np.ndarray:
     """DCG over its ideal (Järvelin and Kekäläinen 2002). The gain is the grade itself."""
-    return share(dcg(hits, hits.gains.data[hits.entries]), ideal)
+    return ratio_or_zero(dcg(hits, hits.gains.data[hits.entries]), ideal)
 
 
 def average_precision(hits: Hits) -> np.ndarray:
     """The precision at each hit, summed, over the number of relevant documents, found or not."""
     place = np.arange(len(hits.rows))
+    # For each hit, the place of the first hit of its list.
     first = np.maximum.accumulate(place * (np.diff(hits.rows, prepend=-1) != 0))
-    return share(hits.total((place - first + 1) / hits.ranks), np.diff(hits.gains.indptr))
+    return ratio_or_zero(hits.total((place - first + 1) / hits.ranks), np.diff(hits.gains.indptr))
 
 
 def precision(hits: Hits, k: int) -> np.ndarray:
@@ -47,8 +51,27 @@ def precision(hits: Hits, k: int) -> np.ndarray:
     return hits.total(np.ones(len(hits.rows))) / k
 
 
-def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return part / np.where(whole > 0, whole, 1)
+def gini(times_recommended: np.ndarray) -> Any:
+    """The complement of the Gini index over the whole catalogue (Eq. 17), along the last axis.
+
+    It is 1 when all items are recommended equally often, and 0 when one is, or none.
+    """
+    rising, size = np.sort(np.ascontiguousarray(times_recommended)), times_recommended.shape[-1]
+    # In Eq. 17's 1 - Σ, the 1 is written as the sum of all shares, and the two sums are merged.
+    return ratio_or_zero(rising @ (2.0 * np.arange(size)[::-1]), rising.sum(axis=-1) * (size - 1.0))
+
+
+def self_information(raters: np.ndarray, users: int) -> np.ndarray:
+    """How surprising it is, in bits, that a user rated each item. MSI (Eq. 19) sums it over a list.
+
+    An item that nobody rated counts as rated once.
+    """
+    return np.log2(users / np.maximum(raters, 1))
+
+
+def g_measure(ndcg: Any, gini: Any, msi: Any) -> Any:
+    """The geometric mean of the three measures."""
+    return np.cbrt(ndcg * gini * msi)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,23 +105,60 @@ class Quality:
         return f"Quality(ndcg={self.ndcg:.4f}, gini={self.gini:.4f}, msi={self.msi:.2f})"
 
 
-def gini(times_recommended: np.ndarray) -> Any:
-    """The complement of the Gini index over the whole catalogue (Eq. 17), along the last axis.
+def quality(run: Run, split: Split, n: int = 10, threshold: float | None = None) -> Quality:
+    """nDCG, Gini and MSI at `n`, over the users who have a test rating.
 
-    It is 1 when all items are recommended equally often, and 0 when one is, or none.
+    nDCG (Eq. 15) has the rating as gain if it reaches `threshold`; it is 0 for a user with no
+    relevant item or no list. MSI (Eq. 19) is in bits, summed over the list, with popularity from
+    the training ratings; an item with none counts as rated once.
+
+    `threshold` is 3 on a five-star scale; where all ratings are the same, all are relevant; any
+    other scale needs it.
     """
-    rising, size = np.sort(np.ascontiguousarray(times_recommended)), times_recommended.shape[-1]
-    # Eq. 17 with its terms collected.
-    return share(rising @ (2.0 * np.arange(size)[::-1]), rising.sum(axis=-1) * (size - 1.0))
+    return Evaluator(split, n, threshold).of_run(run)
 
 
-def g_measure(ndcg: Any, gini: Any, msi: Any) -> Any:
-    """The geometric mean of the three measures."""
-    return np.cbrt(ndcg * gini * msi)
+class Evaluator:
+    """Measures many runs on one split, and does the work that they share once."""
 
+    def __init__(self, split: Split, n: int = 10, threshold: float | None = None) -> None:
+        require_kind("split", split, Split, "a Split, as split and read_split return")
+        if not len(split.test):
+            raise InputError("The split has no test ratings, so there is nothing to measure.")
+        threshold = relevance_threshold(split, threshold)
+        self.split, self.n = split, require_count("n", n)
+        train, test = split.train, split.test
+        self._tested = np.flatnonzero(test.user_counts)
+        self._users = pd.Index(split.users, name="user")
+        self._gains = test.where(test.matrix.data >= threshold).matrix[self._tested]
+        self._ideal = ideal_dcg(self._gains, n)
+        self._surprise = self_information(train.item_counts, len(train.users))
 
-def with_g_measure(means: pd.DataFrame) -> pd.DataFrame:
-    return means.assign(g_measure=g_measure(means["ndcg"], means["gini"], means["msi"]))
+    def of_run(self, run: Run) -> Quality:
+        require_run(run)
+        lists = self._measured_lists(run.top(self.n))
+        accuracy = ndcg(find_hits(lists, self._gains), self._ideal)
+        novelty = np.bincount(lists.owners, self._surprise[lists.ranked], len(lists.users))
+        return Quality(pd.DataFrame({"ndcg": accuracy, "msi": novelty}, self._users), lists)
+
+    def _measured_lists(self, run: Run) -> Run:
+        """The lists of the tested users, in their order, with positions in the catalogue."""
+        test = self.split.test
+        users = ids.translate(run.users, test.users)
+        if len(users) and (users < 0).all():
+            raise InputError(
+                f"The run shares no user with the split: it has {some(run.users)}, and the split "
+                f"has {some(test.users)}. Check that the two belong together and spell ids alike."
+            )
+        rows = users[run.owners]
+        columns = ids.translate(run.items, test.items)[run.ranked]
+        if (columns < 0).any():
+            stranger = str(run.items[run.ranked[columns.argmin()]])
+            raise InputError(f"The run lists the item {stranger!r}, which is not in the catalogue.")
+        kept = np.flatnonzero((rows >= 0) & (test.user_counts[rows] > 0))
+        kept = kept[np.argsort(rows[kept], kind="stable")]
+        starts = list_starts(rows[kept], len(test.users))[np.append(self._tested, -1)]
+        return unchecked_run(self.split.users, test.items, starts, columns[kept], run.scores[kept])
 
 
 def relevance_threshold(split: Split, given: float | None, name: str = "The split") -> float:
@@ -115,65 +175,13 @@ def relevance_threshold(split: Split, given: float | None, name: str = "The spli
         return 3
     raise InputError(
         f"{name} has ratings from {lowest:g} to {highest:g}, which is not a five-star scale. Give "
-        "the lowest rating that counts as relevant with --threshold (threshold= in Python)."
+        f"the lowest rating that counts as relevant with {option('threshold')}."
     )
 
 
-class Judge:
-    """Measures many runs on one split, and does the work that they share once."""
-
-    def __init__(self, split: Split, n: int = 10, threshold: float | None = None) -> None:
-        require_kind("split", split, Split, "a Split, as split and read_split return")
-        if not len(split.test):
-            raise InputError("The split has no test ratings, so there is nothing to measure.")
-        threshold = relevance_threshold(split, threshold)
-        self.split, self.n = split, require_count("n", n)
-        train, test = split.train, split.test
-        self._tested = np.flatnonzero(test.user_counts)
-        self._users = pd.Index(split.users, name="user")
-        self._gains = test.where(test.matrix.data >= threshold).matrix[self._tested]
-        self._ideal = ideal_dcg(self._gains, n)
-        self._surprise = np.log2(len(train.users) / np.maximum(train.item_counts, 1))
-
-    def of_model(self, model: Recommender) -> Quality:
-        """The quality of a model that was fitted on the training ratings, under TestItems."""
-        users = None if len(self._tested) == len(self.split.test.users) else self.split.users
-        return self.of_run(model.recommend(self.n, users, self.split.candidates))
-
-    def of_run(self, run: Run) -> Quality:
-        require_run(run)
-        lists = self._measured_lists(run.top(self.n))
-        accuracy = ndcg(find_hits(lists, self._gains), self._ideal)
-        novelty = np.bincount(lists.owners, self._surprise[lists.ranked], len(lists.users))
-        return Quality(pd.DataFrame({"ndcg": accuracy, "msi": novelty}, self._users), lists)
-
-    def _measured_lists(self, run: Run) -> Run:
-        test = self.split.test
-        users = ids.translate(run.users, test.users)
-        if len(users) and (users < 0).all():
-            raise InputError(
-                f"The run shares no user with the split: it has {some(run.users)}, and the split "
-                f"has {some(test.users)}. Check that the two belong together and spell ids alike."
-            )
-        rows = users[run.owners]
-        columns = ids.translate(run.items, test.items)[run.ranked]
-        if (columns < 0).any():
-            stranger = str(run.items[run.ranked[columns.argmin()]])
-            raise InputError(f"The run lists the item {stranger!r}, which is not in the catalogue.")
-        kept = np.flatnonzero((rows >= 0) & (test.user_counts[rows] > 0))
-        kept = kept[np.argsort(rows[kept], kind="stable")]
-        starts = np.append(np.searchsorted(rows[kept], self._tested), len(kept))
-        return Run(self.split.users, test.items, starts, columns[kept], run.scores[kept])
+def with_g_measure(means: pd.DataFrame) -> pd.DataFrame:
+    return means.assign(g_measure=g_measure(means["ndcg"], means["gini"], means["msi"]))
 
 
-def quality(run: Run, split: Split, n: int = 10, threshold: float | None = None) -> Quality:
-    """nDCG, Gini and MSI at `n`, over the users who have a test rating.
-
-    nDCG (Eq. 15) has the rating as gain if it reaches `threshold`; it is 0 for a user with no
-    relevant item or no list. MSI (Eq. 19) is in bits, summed over the list, with popularity from
-    the training ratings; an item with none counts as rated once.
-
-    `threshold` is 3 on a five-star scale; where all ratings are the same, all are relevant; any
-    other scale needs it.
-    """
-    return Judge(split, n, threshold).of_run(run)
+def ratio_or_zero(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return part / np.where(whole > 0, whole, 1)

@@ -4,7 +4,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from rmcore.errors import require_kind, require_number
+import numpy as np
+
+from rmcore._fast.csr import reduce_rows, row_shares
+from rmcore.errors import InputError, require_kind, require_number
 from rmcore.smoothers import Item
 
 
@@ -55,3 +58,24 @@ class SimilarityPrior(NeighbourPrior):
 
     def weight(self, similarity: Any) -> Any:
         return similarity**self.power
+
+
+def item_probabilities(prior: ItemPrior, catalogue: Item) -> np.ndarray:
+    """p(i) for every item."""
+    weight = np.broadcast_to(prior.weight(catalogue), catalogue.popularity.shape)
+    if not (np.isfinite(weight) & (weight > 0)).all():
+        raise InputError(f"{prior!r} must give every item a positive weight.")
+    return weight / weight.sum()
+
+
+def neighbour_probabilities(
+    prior: NeighbourPrior, starts: np.ndarray, similarity: np.ndarray
+) -> np.ndarray:
+    """p(v) for each neighbour. Neighbourhood u's similarities are starts[u]:starts[u + 1]."""
+    nearest = reduce_rows(np.maximum, starts, similarity)
+    relative = similarity / np.repeat(nearest, np.diff(starts))
+    with np.errstate(invalid="ignore"):
+        p_v = row_shares(starts, np.broadcast_to(prior.weight(relative), relative.shape))
+    if not (p_v >= 0).all():
+        raise InputError(f"{prior!r} must give neighbours positive weights.")
+    return p_v

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
+from rmcore._fast.csr import compact_csr, starts_of
 from rmcore._parsing.columns import Column, choices
 from rmcore._support import ids
+from rmcore._support.repeats import latest_rows
 from rmcore.errors import InputError, note
 
 if TYPE_CHECKING:
     import pandas as pd
-
-MOST_RATINGS, MOST_IDS = 1_000_000_000, 100_000_000  # So that 32 bits hold every position.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,15 +51,7 @@ class Ratings:
             raise InputError(f"RM2 needs positive ratings, and {bad:,} are not.")
         (users, new_row), (items, new_column) = ids.sort_ids(users), ids.sort_ids(items)
         pairs = new_row[rows].astype(np.int64) * len(items) + new_column[columns]
-        order = np.argsort(pairs, kind="stable")
-        latest = np.diff(pairs[order], append=-1) != 0
-        if repeats := np.count_nonzero(~latest):
-            note(f"{repeats:,} repeated (user, item) rows: each pair counts once, as its latest.")
-            if times is not None:
-                repeated = ~(latest & np.roll(latest, 1))
-                rivals = order[repeated]
-                order[repeated] = rivals[np.lexsort((times[rivals], pairs[rivals]))]
-            order = order[latest]
+        order = latest_rows(pairs, times)
         pairs = pairs[order]
         starts = np.searchsorted(pairs, np.arange(len(users) + 1) * len(items))
         entries = (values[order].astype(np.float64, copy=False), pairs % len(items), starts)
@@ -86,10 +78,10 @@ class Ratings:
         >>> Ratings.from_frame(pd.DataFrame({"userId": [1, 1], "movieId": [7, 9], "stars": [4, 5]}))
         Ratings(users=1, items=2, ratings=2)
         """
-        from rmcore.data.reading import frame_table
+        from rmcore._parsing.frames import frame_table
 
         chosen = choices(user, item, rating, time, ignore_ratings=binary and not drop_invalid)
-        return frame_table(frame, chosen).to_ratings(drop_invalid, binary)
+        return cls.from_codes(*frame_table(frame, chosen).entries(drop_invalid, binary))
 
     @classmethod
     def from_sparse(cls, matrix: Any, users: Any = None, items: Any = None) -> Ratings:
@@ -147,7 +139,7 @@ class Ratings:
 
     def where(self, keep: np.ndarray) -> Ratings:
         """The ratings for which `keep` is true, with the same users and catalogue."""
-        starts = np.concatenate([[0], np.cumsum(keep)])[self.matrix.indptr]
+        starts = starts_of(keep)[self.matrix.indptr]
         entries = (self.matrix.data[keep], self.matrix.indices[keep], starts)
         times = None if self.times is None else self.times[keep]
         return replace(self, matrix=compact_csr(*entries, columns=len(self.items)), times=times)
@@ -176,14 +168,3 @@ def _axis_ids(name: str, given: Any, count: int) -> np.ndarray:
     if names.shape != (count,) or len(ids.index(names)) != count:
         raise InputError(f"The matrix has {count:,} {name}, so {name}= needs as many distinct ids.")
     return names
-
-
-def compact_csr(values: Any, indices: Any, starts: Any, columns: int) -> sparse.csr_array:
-    """A CSR matrix with 32-bit indices, the one kind that the kernels are compiled for."""
-    if len(values) > MOST_RATINGS or max(len(starts) - 1, columns) > MOST_IDS:
-        raise InputError(
-            f"The limits are {MOST_RATINGS:,} ratings, and {MOST_IDS:,} users or items. "
-            "Take a sample."
-        )
-    pattern = (np.asarray(indices, np.int32), np.asarray(starts, np.int32))
-    return sparse.csr_array((values, *pattern), shape=(len(starts) - 1, columns))

@@ -1,36 +1,100 @@
-"""What all recommenders share: `fit`, then `recommend`."""
+"""What a model must give, and all that it then gets."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, ClassVar, Self
+from collections.abc import Hashable, Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass, field, fields
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from rmcore._fast.blocks import map_blocks
-from rmcore._fast.csr import block_of, empty_lists, require_room, stacked, take_rows, unpadded
-from rmcore._fast.packing import Packed
-from rmcore._fast.product import best_products
-from rmcore._fast.top import best_of_rows
+from rmcore._fast import csr
+from rmcore._fast.dense import best_scores
 from rmcore._support import ids
 from rmcore.errors import InputError, note, require_count, require_number
-from rmcore.ratings import Ratings, compact_csr
-from rmcore.run import Run
-from rmcore.training import Collection, require_rating_range
+from rmcore.ratings import Ratings
+from rmcore.run import Run, unchecked_run
+from rmcore.training import TrainingRatings, require_rating_range
+
+NEW_USER = -1
+"""Stands for the row of a user who is not in the training ratings."""
+
+
+class Fit(NamedTuple):
+    """All the state of a fitted model. `fit` replaces it whole, and each request reads it once,
+    so a request that runs during a refit gets the old lists or the new ones."""
+
+    ratings: TrainingRatings
+    learnt: Any
+    prepared: Any
+
+
+class Request(NamedTuple):
+    """The lists that are wanted of a model."""
+
+    profiles: sparse.csr_array  # The ratings of each user who wants a list.
+    rows: ndarray  # Their rows in the training ratings, or NEW_USER.
+    n: int
+    allowed: ndarray | None = None  # Marks the candidates, unless all items are.
 
 
 @dataclass(eq=False)
 class Recommender(ABC):
-    """A model is its settings. Lists leave out what the user rated; ties go to the lower id."""
+    """A model: its settings, and after `fit` what it has learnt.
 
-    _learnt_from: ClassVar[tuple[str, ...]] = ()
-    """The settings that `_learn` reads."""
+    For a model of your own, subclass this as a dataclass whose fields are its settings, and write
+    `learn` and `score`. Like every model, it then makes lists that leave out what the user rated,
+    with ties to the lower id, and works with `tune`, `quality` and `compare`.
+
+    Scores are divided by the item's popularity p(i|C) to the power `penalty`, so a positive
+    penalty favours rare items. A fitted model's settings are fixed: `vary` gives a changed copy.
+
+    >>> import dataclasses, pandas as pd, rmcore as rm
+    >>> @dataclasses.dataclass
+    ... class RatedTogether(rm.Recommender):
+    ...     power: float = 1
+    ...     def learn(self, ratings):
+    ...         return (ratings.matrix.T @ ratings.matrix).power(self.power)
+    ...     def score(self, learnt, profiles, rows):
+    ...         return profiles @ learnt
+    >>> rows = [("ann", "Alien", 5), ("bo", "Alien", 4), ("bo", "Brazil", 5), ("bo", "Cars", 2)]
+    >>> ratings = rm.Ratings.from_frame(pd.DataFrame(rows, columns=["user", "item", "rating"]))
+    >>> RatedTogether().fit(ratings).recommend(n=1).to_frame()
+      user    item  rank  score
+    0  ann  Brazil     1  100.0
+    """
+
+    penalty: float = field(default=0, kw_only=True)
+
+    _quick_settings: ClassVar[tuple[str, ...]] = ()
+    """The settings that `learn` does not read, so that `vary` need only call `_prepare`."""
+
+    @abstractmethod
+    def learn(self, ratings: Any) -> Any:
+        """Return whatever `score` needs, from the training `Ratings`. Leave the ratings as they
+        are, and store nothing on the model."""
+
+    def score(self, learnt: Any, profiles: sparse.csr_array, rows: ndarray) -> Any:
+        """Return the scores of some users, with a row for each and a column for each item.
+
+        `learnt` is what `learn` returned. `profiles` holds the users' ratings, and `rows` their
+        rows in the training matrix, or -1 for a new user. The scores may be dense or sparse, or one
+        row for all users. Higher is better, and NaN rules an item out. Several threads may call
+        this at once.
+        """
+        raise InputError(f"{type(self).__name__} needs a method score(learnt, profiles, rows).")
 
     def fit(self, ratings: Ratings) -> Self:
         """Learn from the ratings, and return the model."""
-        return self._fit(Collection(ratings))
+        self._check_settings()
+        training = TrainingRatings.of(ratings)
+        vars(self).setdefault("_fit", None)  # From here on, __setattr__ refuses.
+        learnt = self.learn(training)
+        vars(self)["_fit"] = Fit(training, learnt, self._prepare(training, learnt))
+        return self
 
     def recommend(
         self,
@@ -42,146 +106,137 @@ class Recommender(ABC):
 
         A user of whom the model knows nothing useful, such as one with no neighbour, gets no list.
         """
-        ratings = self._fitted.ratings
-        if users is None:
-            rows = np.arange(len(ratings.users))
-            return self._run(ratings.users, ratings.matrix, rows, n, candidates)
-        rows = ids.require(ratings.user_index, users, "user")
-        rows = rows[np.sort(np.unique(rows, return_index=True)[1])]
-        return self._run(ratings.users[rows], take_rows(ratings.matrix, rows), rows, n, candidates)
+        fit = self._fitted()
+        names, rows = fit.ratings.users, np.arange(len(fit.ratings.users))
+        if users is not None:
+            rows = ids.require(fit.ratings.user_index, users, "user")
+            rows = rows[np.sort(np.unique(rows, return_index=True)[1])]  # Each user once.
+            names = names[rows]
+        profiles = csr.take_rows(fit.ratings.matrix, rows)
+        return self._run(fit, names, request_for(fit.ratings, profiles, rows, n, candidates))
 
     def recommend_new(
         self, ratings: Mapping[Any, float], n: int = 10, candidates: Iterable[Any] | None = None
     ) -> Run:
         """A list for a user who is not in the training data, from their {item: rating}."""
-        name, nobody = np.array(["new"], object), np.array([-1])
-        return self._run(name, self._new_profile(ratings), nobody, n, candidates)
+        fit = self._fitted()
+        profile = new_profile(fit.ratings, ratings)
+        request = request_for(fit.ratings, profile, np.array([NEW_USER]), n, candidates)
+        return self._run(fit, np.array(["new"], object), request)
 
     def vary(self, **settings: Any) -> Self:
         """A fitted copy with other settings, which shares all the work that they leave alone."""
-        known = [field.name for field in fields(self)]
-        if unknown := [name for name in settings if name not in known]:
-            raise InputError(
-                f"{type(self).__name__} has no setting {unknown[0]!r}. It has: {', '.join(known)}."
-            )
-        other = replace(self, **settings)
-        if any(getattr(other, name) != getattr(self, name) for name in self._learnt_from):
-            return other._fit(self._fitted)
-        return other._fit(self._fitted, self._learnt)
+        other, (ratings, learnt, prepared) = unfitted_copy(self, **settings), self._fitted()
+        changed = {name for name in settings if not _same(getattr(self, name), settings[name])}
+        vars(other)["_fit"] = None
+        if changed - {"penalty", *self._quick_settings}:
+            learnt = other.learn(ratings)
+        if changed - {"penalty"}:
+            prepared = other._prepare(ratings, learnt)
+        vars(other)["_fit"] = Fit(ratings, learnt, prepared)
+        return other
 
-    @abstractmethod
     def penalised(self, power: float) -> Self:
         """A fitted copy that divides each item's evidence by its popularity to this power."""
-
-    @abstractmethod
-    def _learn(self, data: Collection) -> Any: ...
-
-    @abstractmethod
-    def _lists(
-        self, profiles: sparse.csr_array, rows: ndarray, n: int, allowed: ndarray | None
-    ) -> sparse.csr_array:
-        """Each profile's list as a CSR row, best first. `rows` is -1 for a new user."""
-
-    def _fit(self, data: Collection, learnt: Any = None) -> Self:
-        self._learnt = self._learn(data) if learnt is None else learnt
-        self._data = data
-        return self
-
-    @property
-    def _fitted(self) -> Collection:
-        if not hasattr(self, "_data"):
-            raise InputError("The model is not fitted yet. Call fit(ratings) first.")
-        return self._data
-
-    def _new_profile(self, ratings: Mapping[Any, float]) -> sparse.csr_array:
-        known = self._fitted.ratings
-        try:
-            ratings = {str(item): float(rating) for item, rating in ratings.items()}
-        except (AttributeError, TypeError, ValueError):
-            raise InputError("A new user's ratings are {item: number}.") from None
-        columns, values = ids.positions(known.item_index, ratings), np.array([*ratings.values()])
-        require_rating_range(values)
-        kept = np.flatnonzero((columns >= 0) & (known.item_counts[columns] > 0))
-        if len(kept) < len(columns):
-            note(f"{len(columns) - len(kept):,} of the items have no rating to go by: left out.")
-        kept = kept[np.argsort(columns[kept])]
-        return compact_csr(values[kept], columns[kept], [0, len(kept)], len(known.items))
-
-    def _list_length(self, users: int, n: int) -> int:
-        n = min(require_count("n", n), len(self._fitted.ratings.items))
-        require_room(users, n, "items")
-        return n
-
-    def _run(
-        self, users: ndarray, profiles: sparse.csr_array, rows: ndarray, n: int, candidates: Any
-    ) -> Run:
-        ratings, allowed = self._fitted.ratings, None
-        n = self._list_length(len(rows), n)
-        if candidates is not None:
-            allowed = np.zeros(len(ratings.items), bool)
-            allowed[ids.require(ratings.item_index, candidates, "item")] = True
-        lists = self._lists(profiles, rows, n, allowed)
-        return Run(users, ratings.items, lists.indptr, lists.indices, lists.data)
-
-
-SCORES_IN_A_BLOCK = 2_000_000
-
-
-@dataclass(eq=False)
-class Scorer(Recommender):
-    """Scores are divided by p(i|C) ** `penalty`, as RM2's are by its popularity prior."""
-
-    penalty: float = field(default=0, kw_only=True)
-
-    def __post_init__(self) -> None:
-        require_number("penalty", self.penalty, -4, 4)
-
-    def penalised(self, power: float) -> Self:
         return self.vary(penalty=power)
 
-    def _item_factors(self, allowed: ndarray | None) -> ndarray:
-        """What each item's score is multiplied by. NaN rules the item out."""
-        factors = self._data.item().rarity ** self.penalty
-        return factors if allowed is None else np.where(allowed, factors, np.nan)
+    def _check_settings(self) -> None:
+        require_number("penalty", self.penalty, -4, 4)
+
+    def _prepare(self, ratings: TrainingRatings, learnt: Any) -> Any:
+        """An optional second stage of learning, the one that reads the `_quick_settings`."""
+        return learnt
+
+    def _lists(self, fit: Fit, request: Request) -> sparse.csr_array:
+        """A CSR row for each list, best first. A model that can find the best items without
+        scoring them all replaces this, and needs no `score`."""
+        score, factors = partial(self.score, fit.prepared), self._item_factors(fit, request)
+        return best_scores(
+            score, request.profiles, request.rows, factors, request.n, len(fit.ratings.users)
+        )
+
+    def _item_factors(self, fit: Fit, request: Request) -> ndarray:
+        """What each item's score is multiplied by: its penalty, or NaN if it is no candidate."""
+        factors = fit.ratings.item().rarity ** self.penalty
+        return factors if request.allowed is None else np.where(request.allowed, factors, np.nan)
+
+    def _run(self, fit: Fit, users: ndarray, request: Request) -> Run:
+        lists = self._lists(fit, request)
+        return unchecked_run(users, fit.ratings.items, lists.indptr, lists.indices, lists.data)
+
+    def _fitted(self) -> Fit:
+        if (fit := vars(self).get("_fit")) is None:
+            raise InputError("The model is not fitted yet. Call fit(ratings) first.")
+        return fit
+
+    def __post_init__(self) -> None:
+        self._check_settings()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._refuse_change(name)
+        super().__setattr__(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        self._refuse_change(name)
+        super().__delattr__(name)
+
+    def _refuse_change(self, name: str) -> None:
+        if "_fit" in vars(self):
+            remedy = "Return what is learnt from learn, and change settings with vary."
+            if name in _settings(self):
+                remedy = f"model.vary({name}=...) gives a changed copy."
+            raise InputError(f"{name} cannot be set once fit is called. {remedy}")
 
 
-class SparseScorer(Scorer):
-    """Scores are a sparse product. An item with no evidence, a score of 0, is not recommended."""
-
-    @abstractmethod
-    def _product(
-        self, profiles: sparse.csr_array, rows: ndarray
-    ) -> tuple[sparse.csr_array, Packed]:
-        """A row of weights for each profile, and a packed row for each item."""
-
-    def _lists(
-        self, profiles: sparse.csr_array, rows: ndarray, n: int, allowed: ndarray | None
-    ) -> sparse.csr_array:
-        factors = self._item_factors(allowed)
-        return best_products(*self._product(profiles, rows), factors, profiles, n)
+Model = TypeVar("Model", bound=Recommender)
 
 
-class DenseScorer(Scorer):
-    """Every item gets a score, for a block of users at a time."""
-
-    @abstractmethod
-    def _scores(self, profiles: sparse.csr_array, rows: ndarray) -> ndarray:
-        """(profiles, items). An item with NaN is not recommended."""
-
-    def _lists(
-        self, profiles: sparse.csr_array, rows: ndarray, n: int, allowed: ndarray | None
-    ) -> sparse.csr_array:
-        shared = (self, profiles, rows, self._item_factors(allowed), n)
-        size = int(np.clip(SCORES_IN_A_BLOCK // max(self._data.matrix.shape), 16, 128))
-        blocks = map_blocks(_best_block, shared, len(rows), "Lists", size)
-        return stacked(blocks, profiles.shape[1])
+def unfitted_copy(model: Model, /, **settings: Any) -> Model:
+    """A copy of a model with other settings, which has learnt nothing."""
+    other, known = copy(model), _settings(model)
+    vars(other).pop("_fit", None)
+    for name, value in settings.items():
+        if name not in known:
+            raise InputError(
+                f"{type(model).__name__} has no setting {name!r}. It has: {', '.join(known)}."
+            )
+        setattr(other, name, value)
+    other.__post_init__()
+    return other
 
 
-def _best_block(shared: Any, start: int, stop: int) -> tuple[ndarray, ...]:
-    model, profiles, rows, factors, n = shared
-    scores = np.multiply(model._scores(profiles[start:stop], rows[start:stop]), factors, order="C")
-    lists = empty_lists(stop - start, n)
-    best_of_rows(
-        scores, block_of(profiles, start, stop), np.arange(len(factors), dtype=np.int32), *lists
-    )
-    return unpadded(*lists)
+def request_for(
+    ratings: Ratings, profiles: sparse.csr_array, rows: ndarray, n: int, candidates: Any = None
+) -> Request:
+    n, allowed = min(require_count("n", n), len(ratings.items)), None
+    csr.require_room(len(rows), n, "items")
+    if candidates is not None:
+        allowed = np.zeros(len(ratings.items), bool)
+        allowed[ids.require(ratings.item_index, candidates, "item")] = True
+    return Request(profiles, rows, n, allowed)
+
+
+def new_profile(known: Ratings, ratings: Mapping[Any, float]) -> sparse.csr_array:
+    """A new user's {item: rating} as one row over the known items."""
+    try:
+        ratings = {str(item): float(rating) for item, rating in ratings.items()}
+    except (AttributeError, TypeError, ValueError):
+        raise InputError("A new user's ratings are {item: number}.") from None
+    columns, values = ids.positions(known.item_index, ratings), np.array([*ratings.values()])
+    require_rating_range(values)
+    kept = np.flatnonzero((columns >= 0) & (known.item_counts[columns] > 0))
+    if len(kept) < len(columns):
+        note(f"{len(columns) - len(kept):,} of the items have no rating to go by: left out.")
+    kept = kept[np.argsort(columns[kept])]
+    return csr.compact_csr(values[kept], columns[kept], [0, len(kept)], len(known.items))
+
+
+def _settings(model: Recommender) -> list[str]:
+    return [setting.name for setting in fields(model) if setting.init]
+
+
+def _same(old: Any, new: Any) -> bool:
+    """A dict or an array may have been changed in place, so it never counts as the same."""
+    if not (isinstance(old, Hashable) and isinstance(new, Hashable)):
+        return False
+    return old == new and getattr(old, "__dict__", None) == getattr(new, "__dict__", None)

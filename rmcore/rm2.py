@@ -1,101 +1,76 @@
-"""The RM2 recommender (Valcarce et al. 2016, Eq. 1)."""
+"""The RM2 recommender of Valcarce et al. (2016)."""
 
-from __future__ import annotations
-
-import threading
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
+from rmcore._fast import csr
 from rmcore._fast.blocks import map_blocks
-from rmcore._fast.csr import block_of, empty_lists, reduce_rows, row_shares, stacked, unpadded
+from rmcore._fast.decomposition import Decomposition, decompose, language_models
 from rmcore._fast.search import search
-from rmcore._fast.tables import evaluate_setting, prepare_candidates
+from rmcore._fast.tables import Candidates, ScoreTables, candidates_among, score_tables
+from rmcore._fast.ties import best_first
 from rmcore._support import ids
 from rmcore.errors import InputError, require_count, require_kind
-from rmcore.neighbours import Cosine, Neighbourhoods, Similarity, nearest_users, supplied
+from rmcore.explanation import Explanation
+from rmcore.neighbours import (
+    Cosine,
+    Neighbourhoods,
+    QueryLikelihood,
+    Similarity,
+    nearest_users,
+    supplied,
+)
 from rmcore.priors import (
     ItemPrior,
     NeighbourPrior,
     PopularityPrior,
     SimilarityPrior,
+    item_probabilities,
+    neighbour_probabilities,
     require_item_prior,
 )
-from rmcore.recommender import Recommender
+from rmcore.recommender import NEW_USER, Fit, Recommender, Request, new_profile, request_for
 from rmcore.smoothers import Additive, Smoother, require_smoother
-from rmcore.training import Collection
-
-if TYPE_CHECKING:
-    import pandas as pd
+from rmcore.training import TrainingRatings
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Explanation:
-    """The score of one item for one user, taken apart. Both tables have the weightiest first."""
+def log_relevance(p_i: float, p_v: ndarray, p_i_given_v: ndarray, p_j_given_v: Any) -> float:
+    """Eq. 1, the score of an item i for a user who has the items j and the neighbours v:
 
-    score: float
-    neighbours: pd.DataFrame
-    """neighbour, similarity, rating (of the item; 0 for none) and share. The share is the
-    neighbour's part of Eq. 1's sum, averaged over the user's items; the shares add up to 1."""
-    items: pd.DataFrame
-    """item, rating (the user's) and lift: log p(i, j) / (p(i) p(j)) within the neighbourhood.
-    It is positive where the neighbours who like this item also like the recommended one."""
+        log p(i|R_u) = log p(i) + Σ_j log Σ_v p(j|v) p(i|v) p(v) / p(i)
 
-    def __repr__(self) -> str:
-        tables = (table.head().to_string(index=False) for table in (self.neighbours, self.items))
-        return "\n\n".join([f"Score {self.score:.3f}", *tables])
+    `p_v` and `p_i_given_v` have an entry for each neighbour. `p_j_given_v` is a matrix with a row
+    for each of the user's items and a column for each neighbour.
 
-    def _repr_html_(self) -> str:
-        parts = [f"<p>Score {self.score:.3f}</p>"]
-        for title, table in (("neighbours", self.neighbours), ("rated items", self.items)):
-            parts.append(f"<p>The weightiest of {len(table):,} {title}</p>")
-            parts.append(table.head().to_html(index=False, float_format="{:.3f}".format))
-        return "".join(parts)
+    `RM2.recommend` gives these very scores, but skips the items that cannot make the list.
+    """
+    p_v_given_i = p_i_given_v * p_v / p_i  # By Bayes' rule: how much v speaks for i.
+    p_j_given_i = p_j_given_v @ p_v_given_i  # From i to each j, by way of any neighbour.
+    return float(np.log(p_i) + np.log(p_j_given_i).sum())
 
 
-def explain(
-    smoother: Smoother,
-    data: Collection,
-    profile: sparse.csr_array,
-    neighbourhood: tuple[ndarray, ndarray, ndarray],
-    column: int,
-    log_prior: float,
-) -> Explanation:
-    import pandas as pd
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """The parts of Eq. 1 that a fitted RM2 holds."""
 
-    near, similarity, p_v = neighbourhood
-    by_id = np.argsort(near)
-    near, similarity, p_v = near[by_id], similarity[by_id], p_v[by_id]
-    columns = np.append(profile.indices, column)
-    given = data.matrix[near][:, columns].toarray()
-    models = smoother.probability(given, data.user(near[:, None]), data.item(columns))
-    p_j, p_i = models[:, :-1], models[:, -1]
-    joint = (p_v * p_i)[:, None] * p_j
-    sums = joint.sum(axis=0)
-    if not sums.all():
-        raise InputError("Nobody rated this item, so under this smoother its probability is 0.")
-    neighbours = {
-        "neighbour": data.ratings.users[near],
-        "similarity": similarity,
-        "rating": given[:, -1],
-        "share": (joint / sums).mean(axis=1),
-    }
-    lift = np.log(sums / ((p_v @ p_i) * (p_v @ p_j)))
-    items = {"item": data.ratings.items[profile.indices], "rating": profile.data, "lift": lift}
-    tables = (
-        pd.DataFrame(table)
-        .iloc[np.argsort(-weight.round(12), kind="stable")]
-        .reset_index(drop=True)
-        for table, weight in ((neighbours, neighbours["share"]), (items, lift))
-    )
-    return Explanation(float(np.log(sums).sum() + (1 - len(sums)) * log_prior), *tables)
+    ratings: TrainingRatings
+    neighbourhoods: Neighbourhoods
+    smoothed: Decomposition  # p(i|v) for every user and item.
+    p_i: ndarray
 
+    @cached_property
+    def tables(self) -> ScoreTables:
+        return score_tables(self.smoothed, self.p_i, self.ratings)
 
-_scratch = threading.local()  # Kept from block to block, so a large catalogue costs nothing.
+    @cached_property
+    def all_items(self) -> Candidates:
+        return candidates_among(self.tables, self.ratings)
 
 
 @dataclass(eq=False)
@@ -121,10 +96,99 @@ class RM2(Recommender):
     item_prior: ItemPrior = PopularityPrior(0)
     neighbour_prior: NeighbourPrior = SimilarityPrior(0)
     similarity: Similarity = Cosine()
+    penalty: float = field(default=0, init=False, repr=False)  # The item prior takes its place.
 
-    _learnt_from = ("neighbours", "similarity")
+    _quick_settings = ("smoother", "item_prior", "neighbour_prior")
 
-    def __post_init__(self) -> None:
+    def learn(self, ratings: TrainingRatings) -> Neighbourhoods:
+        if isinstance(self.neighbours, Mapping):
+            return supplied(ratings, self.neighbours)
+        return nearest_users(ratings, self.neighbours, self.similarity)
+
+    def _prepare(self, ratings: TrainingRatings, learnt: Neighbourhoods) -> Estimates:
+        p_i = item_probabilities(self.item_prior, ratings.item())
+        return Estimates(ratings, learnt, decompose(self.smoother, ratings), p_i)
+
+    def explain(self, user: Any, item: Any) -> Explanation:
+        """Which neighbours and which of the user's items account for an item's score.
+
+        `user` is an id, or a new user's {item: rating}.
+        """
+        ratings, neighbourhoods, estimates = self._fitted()
+        if hasattr(user, "items"):
+            profile, rows = new_profile(ratings, user), np.array([NEW_USER])
+        else:
+            rows = ids.require(ratings.user_index, [user], "user")
+            profile = ratings.matrix[rows]
+        i = ids.require(ratings.item_index, [item], "item")
+        near = neighbourhoods.of(profile, rows).sorted_indices()
+        if not (near.nnz and profile.nnz):
+            raise InputError("This user has no neighbour, and so no recommendation to explain.")
+
+        p_v = neighbour_probabilities(self.neighbour_prior, near.indptr, near.data)
+        p_i_given_v = language_models(estimates.smoothed, ratings, near.indices, i).T @ np.ones(1)
+        p_j_given_v = language_models(estimates.smoothed, ratings, near.indices, profile.indices)
+        if not p_i_given_v.any():
+            raise InputError("Nobody rated this item, so under this smoother its probability is 0.")
+        score = log_relevance(estimates.p_i[i[0]], p_v, p_i_given_v, p_j_given_v)
+
+        weights = p_v * p_i_given_v
+        p_i_and_j = p_j_given_v @ weights
+        return Explanation.weightiest_first(
+            score,
+            neighbours={
+                "neighbour": ratings.users[near.indices],
+                "similarity": near.data,
+                "rating": ratings.matrix[near.indices][:, i].toarray().ravel(),
+                "share": weights * (p_j_given_v.T @ (1 / p_i_and_j)) / profile.nnz,
+            },
+            items={
+                "item": ratings.items[profile.indices],
+                "rating": profile.data,
+                "lift": np.log(p_i_and_j / (weights.sum() * (p_j_given_v @ p_v))),
+            },
+        )
+
+    def penalised(self, power: float) -> Self:
+        return self.vary(item_prior=PopularityPrior(power))
+
+    def neighbours_of(self, user: Any) -> dict[Any, float]:
+        """The user's neighbours and their similarities, the nearest first."""
+        ratings, neighbourhoods, _ = self._fitted()
+        rows = ids.require(ratings.user_index, [user], "user")
+        near = neighbourhoods.known[rows].sorted_indices()
+        order = best_first(near.data)
+        names = ratings.users[near.indices[order]]
+        return dict(zip(names.tolist(), near.data[order].tolist(), strict=True))
+
+    def mass_moved(self) -> float:
+        """The share of a user's probability that goes to the background, averaged over users."""
+        ratings, _, estimates = self._fitted()
+        return float(estimates.smoothed.b[ratings.totals > 0].mean())
+
+    def exact_scores(self, n: int = 10) -> ndarray:
+        """How many items the search scores exactly for each user's top `n`."""
+        ratings, _, estimates = self._fitted()
+        everyone = request_for(ratings, ratings.matrix, np.arange(len(ratings.users)), n)
+        return np.concatenate([scored for _, scored in self._search(estimates, everyone)])
+
+    def _lists(self, fit: Fit, request: Request) -> sparse.csr_array:
+        blocks = self._search(fit.prepared, request)
+        return csr.stacked((lists for lists, _ in blocks), len(fit.ratings.items))
+
+    def _search(self, estimates: Estimates, request: Request) -> list[tuple[csr.Rows, ndarray]]:
+        """For each block of users, their lists and the number of exact scores that each took."""
+        ratings, tables = estimates.ratings, estimates.tables
+        if request.allowed is None:
+            candidates = estimates.all_items
+        else:
+            candidates = candidates_among(tables, ratings, request.allowed)
+        find = partial(search, ratings.packing.packed, tables, candidates, n=request.n)
+        near = estimates.neighbourhoods.of(request.profiles, request.rows)
+        work = partial(_search_block, find, request.profiles, near, self.neighbour_prior)
+        return map_blocks(work, len(request.rows), "Lists")
+
+    def _check_settings(self) -> None:
         require_smoother(self.smoother)
         require_item_prior(self.item_prior)
         wanted = "a prior such as SimilarityPrior(2)"
@@ -133,96 +197,27 @@ class RM2(Recommender):
         if not isinstance(self.neighbours, Mapping):
             require_count("neighbours", self.neighbours)
 
-    def penalised(self, power: float) -> Self:
-        return self.vary(item_prior=PopularityPrior(power))
 
-    def neighbours_of(self, user: Any) -> dict[Any, float]:
-        """The user's neighbours and their similarities, the nearest first."""
-        ratings = self._fitted.ratings
-        (row,) = ids.require(ratings.user_index, [user], "user")
-        _, near, similarity = block_of(self._learnt.known, row, row + 1)
-        order = np.lexsort((near, -(similarity / similarity.max(initial=0)).round(12)))
-        return dict(
-            zip(ratings.users[near[order]].tolist(), similarity[order].tolist(), strict=True)
-        )
-
-    def explain(self, user: Any, item: Any) -> Explanation:
-        """Which neighbours and which of the user's items account for an item's score.
-
-        `user` is an id, or a new user's {item: rating}.
-        """
-        ratings = self._fitted.ratings
-        if hasattr(user, "items"):
-            profile, rows = self._new_profile(user), np.array([-1])
-        else:
-            rows = ids.require(ratings.user_index, [user], "user")
-            profile = ratings.matrix[rows]
-        (column,) = ids.require(ratings.item_index, [item], "item")
-        starts, near, similarity = block_of(self._learnt.of(profile, rows), 0, 1)
-        if not (len(near) and profile.nnz):
-            raise InputError("This user has no neighbour, and so no recommendation to explain.")
-        neighbourhood = (near, similarity, _chances(self.neighbour_prior, starts, similarity))
-        log_prior = self._setting.log_prior[column]
-        return explain(self.smoother, self._data, profile, neighbourhood, column, log_prior)
-
-    def mass_moved(self) -> float:
-        """The share of a user's probability that goes to the background, averaged over users."""
-        return float(self._setting.b[self._fitted.totals > 0].mean())
-
-    def exact_scores(self, n: int = 10) -> ndarray:
-        """How many items the search scores exactly for each user's top `n`."""
-        matrix = self._fitted.matrix
-        users, n = np.arange(matrix.shape[0]), self._list_length(matrix.shape[0], n)
-        return self._search(matrix, users, n, None)[1]
-
-    def _learn(self, data: Collection) -> Neighbourhoods:
-        if isinstance(self.neighbours, Mapping):
-            return supplied(data.ratings, self.neighbours)
-        return nearest_users(data, self.neighbours, self.similarity)
-
-    def _fit(self, data: Collection, learnt: Any = None) -> Self:
-        setting = evaluate_setting(self.smoother, self.item_prior, data)
-        super()._fit(data, learnt)
-        self._setting, self._all_items = setting, prepare_candidates(setting, data)
-        return self
-
-    def _lists(
-        self, profiles: sparse.csr_array, rows: ndarray, n: int, allowed: ndarray | None
-    ) -> sparse.csr_array:
-        return self._search(profiles, rows, n, allowed)[0]
-
-    def _search(
-        self, profiles: sparse.csr_array, rows: ndarray, n: int, allowed: ndarray | None
-    ) -> tuple[sparse.csr_array, ndarray]:
-        candidates = self._all_items
-        if allowed is not None:
-            candidates = prepare_candidates(self._setting, self._data, allowed)
-        model = (self._data.packing[0], self._setting, candidates)
-        near = self._learnt.of(profiles, rows)
-        shared = (model, profiles, near, self.neighbour_prior, n)
-        blocks = map_blocks(_search_block, shared, len(rows), "Lists")
-        lists = stacked((block[:3] for block in blocks), profiles.shape[1])
-        return lists, np.concatenate([block[3] for block in blocks])
+def rm2_idf(
+    smoother: Smoother = Additive(0.003),
+    neighbours: int = 1000,
+    item_prior: ItemPrior = PopularityPrior(0.51),
+    neighbour_prior: NeighbourPrior = SimilarityPrior(3.75),
+    similarity: Similarity = QueryLikelihood(0.75, 2),
+) -> RM2:
+    """RM2 that promotes the IDF effect: a popularity prior, over language-model neighbourhoods in
+    which the nearest count most. The defaults were chosen on validation splits of MovieLens."""
+    return RM2(smoother, neighbours, item_prior, neighbour_prior, similarity)
 
 
-def _chances(prior: NeighbourPrior, starts: ndarray, similarity: ndarray) -> ndarray:
-    """p(v) for each entry of some neighbourhoods."""
-    nearest = reduce_rows(np.maximum, starts, similarity)
-    relative = similarity / np.repeat(nearest, np.diff(starts))
-    with np.errstate(invalid="ignore"):
-        chances = row_shares(starts, np.broadcast_to(prior.weight(relative), relative.shape))
-    if not (chances >= 0).all():
-        raise InputError(f"{prior!r} must give neighbours positive weights.")
-    return chances
-
-
-def _search_block(shared: Any, start: int, stop: int) -> tuple[ndarray, ...]:
-    model, profiles, neighbourhoods, prior, n = shared
-    starts, near, similarity = block_of(neighbourhoods, start, stop)
-    users = (block_of(profiles, start, stop), (starts, near, _chances(prior, starts, similarity)))
-    items = profiles.shape[1]
-    if getattr(_scratch, "items", 0) != items:
-        _scratch.items, _scratch.zeros = items, (np.zeros(items, np.uint32), np.zeros(items))
-    lists, scored = empty_lists(stop - start, n), np.zeros(stop - start, np.int32)
-    search(*model, *users, *_scratch.zeros, *lists, scored)
-    return *unpadded(*lists), scored
+def _search_block(
+    find: Callable[[csr.Rows, csr.Rows], tuple[csr.Rows, ndarray]],
+    profiles: sparse.csr_array,
+    neighbourhoods: sparse.csr_array,
+    prior: NeighbourPrior,
+    start: int,
+    stop: int,
+) -> tuple[csr.Rows, ndarray]:
+    near = csr.block_of(neighbourhoods, start, stop)
+    p_v = neighbour_probabilities(prior, near.starts, near.values)
+    return find(csr.block_of(profiles, start, stop), near._replace(values=p_v))

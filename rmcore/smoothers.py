@@ -1,6 +1,7 @@
 """Smoothers. Each is its formula for p(i|v), which both the experiments and the proof evaluate.
 
-Equation numbers are those of Valcarce et al. (2016).
+A formula reads a `User` and an `Item`, which hold NumPy arrays in the experiments and SymPy symbols
+in the proof. Equation numbers are those of Valcarce et al. (2016).
 """
 
 import inspect
@@ -10,7 +11,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import numpy as np
+
 from rmcore.errors import InputError, require_kind, require_number
+
+TENTHS = tuple(tenths / 10 for tenths in range(1, 11))
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,9 @@ def positive_part(x: Any) -> Any:
     return (x + abs(x)) / 2
 
 
-TENTHS = tuple(tenths / 10 for tenths in range(1, 11))
+def smaller(x: Any, y: Any) -> Any:
+    """min(x, y). Arrays do not take the symbols' formula, which loses x where y is far larger."""
+    return y - positive_part(y - x) if hasattr(y - x, "free_symbols") else np.minimum(x, y)
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +59,8 @@ class Smoother(ABC):
     """Subclass this and write `probability` to get the proof, the fast search and the sweep.
 
     The formula must come to s + b * q, where s depends on the user and the rating and is 0 for no
-    rating, b > 0 depends on the user, and q depends on the item. `fit` checks that.
+    rating, b > 0 depends on the user, and q depends on the item. `fit` checks that
+    for every user against some items, and for every item against some users.
 
     For settings besides `parameter`, add fields under `@dataclass(frozen=True)`. The proof and the
     sweep vary only `parameter`, and hold the others at their values.
@@ -61,7 +69,7 @@ class Smoother(ABC):
     parameter: Any
 
     name: ClassVar[str]
-    """The spelling in tables and commands. It follows from the name of the class."""
+    """The spelling in tables and commands. By default it follows from the name of the class."""
     symbol: ClassVar[str] = "θ"
     """The parameter's letter in figures and proofs."""
     grid: ClassVar[tuple[float, ...]] = (0.001, 0.01, 0.1, 1, 10)
@@ -70,7 +78,8 @@ class Smoother(ABC):
     """The parameter's upper limit."""
 
     def __init_subclass__(cls) -> None:
-        cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).lower()
+        if "name" not in vars(cls):
+            cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).lower()
 
     def __post_init__(self) -> None:
         require_number(f"The parameter of {self.name}", self.parameter, 1e-30, self.largest)
@@ -130,7 +139,7 @@ class AbsoluteDiscounting(Smoother):
 
     def probability(self, rating: Any, user: User, item: Item) -> Any:
         δ = self.parameter
-        taken = user.sum(lambda r: δ - positive_part(δ - r))
+        taken = user.sum(lambda r: smaller(r, δ))
         return (positive_part(rating - δ) + taken * item.popularity) / user.total
 
 

@@ -6,6 +6,9 @@ import numpy as np
 from scipy import sparse
 
 import rmcore as rm
+from rmcore.cli import recommend
+
+MODELS = {name: getattr(rm, public) for name, public in recommend.MODELS.items()}
 
 
 def ratings_of(dense):

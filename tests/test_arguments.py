@@ -7,10 +7,9 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from literal import random_ratings, ratings_of
+from literal import MODELS, random_ratings, ratings_of
 
 import rmcore as rm
-from rmcore.cli.models import MODELS
 
 DENSE = random_ratings(8, 60, 40, 0.4)
 RATINGS = ratings_of(DENSE)

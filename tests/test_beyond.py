@@ -8,7 +8,7 @@ from literal import random_ratings, ratings_of
 import rmcore as rm
 from studies import speed
 from studies.beyond import findings
-from studies.beyond.arena import GRIDS, TUNED, Arena, accuracy_at
+from studies.beyond.tuned_models import GRIDS, TUNED, TunedModels, accuracy_at
 
 RATINGS = ratings_of(random_ratings(3, 150, 60, 0.4))
 
@@ -18,14 +18,12 @@ def test_every_model_starts_with_the_same_budget():
     assert sizes == {9}
 
 
-def test_test_ratings_choose_nothing_and_adopted_settings_give_the_same_lists():
+def test_test_ratings_choose_nothing():
     split = rm.split(RATINGS)
     other = rm.Split(split.train, split.test.where(split.test.matrix.data > 3))
-    tuned, again, adopted = (Arena("ml-100k", [each]) for each in (split, other, split))
+    tuned, again = (TunedModels("ml-100k", [each]) for each in (split, other))
     assert tuned.results(TUNED)[0].ndcg != again.results(TUNED)[0].ndcg
-    assert tuned.chosen() == again.chosen()
-    adopted.adopt(tuned.chosen(), [TUNED])
-    assert adopted.means([TUNED]).equals(tuned.means([TUNED])) and not adopted.tunings
+    assert tuned.tunings[TUNED][0].trials.equals(again.tunings[TUNED][0].trials)
 
 
 def test_accuracy_is_read_where_a_frontier_first_reaches_the_level():
@@ -36,9 +34,11 @@ def test_accuracy_is_read_where_a_frontier_first_reaches_the_level():
 
 
 def test_only_significant_differences_are_marked():
-    arena = Arena("ml-100k", [rm.split(RATINGS)])
-    knn = arena.measure(arena.fitted(rm.UserKNN(3)))
-    table = findings.marked(rm.compare({"a": knn, "same": knn, "pop": arena.results("Popularity")}))
+    fitted = TunedModels("ml-100k", [rm.split(RATINGS)])
+    knn = fitted.measure(fitted.fit(rm.UserKNN(3)))
+    table = findings.marked(
+        rm.compare({"a": knn, "same": knn, "pop": fitted.results("Popularity")})
+    )
     assert table.loc["same"].equals(table.loc["a"]) and table.loc["pop", "MSI@10"].startswith("▼")
 
 

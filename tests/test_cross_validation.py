@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rmcore import MMR, IASelect, XQuAD
 from rmcore.additivity.aspects import Aspects
 from rmcore.additivity.cross_validation import cross_validate, topic_folds
-from rmcore.additivity.diversifiers import MMR, IASelect, XQuAD
 from rmcore.additivity.evaluation import evaluate
 from rmcore.additivity.oracle import oracle
 from rmcore.data.qrels import Qrels
@@ -131,3 +131,41 @@ def test_the_oracle_reaches_the_ideal_when_it_breaks_ties_alike():
     ranked = np.tile(np.arange(30)[::-1], (23, 1))  # ndeval's ideal prefers the larger id.
     best = oracle(Run.from_padded(TOPICS, DOCUMENTS, ranked, ranked), QRELS, n=20)
     np.testing.assert_allclose(evaluate(best, QRELS, "alpha-ndcg@20"), 1)
+
+
+class ByHand:
+    """A reader's re-ranker, which knows only tables. It also adds a document."""
+
+    def __init__(self, weight):
+        self.weight = weight
+
+    def rerank(self, run):
+        frame = XQuAD(HINTS, self.weight).rerank(run).to_frame()
+        added = pd.DataFrame({"user": [0], "item": ["new"], "rank": [99], "score": [-99.0]})
+        return Run.from_frame(pd.concat([frame, added]))
+
+
+def test_a_readers_reranker_is_tuned_like_a_diversifier(tuned):
+    own = cross_validate({w: ByHand(w) for w in XQuAD.grid[::-1]}, RUNS, QRELS, MEASURES)
+    assert own.diversity(per_run=True).equals(tuned.diversity(per_run=True))
+    assert own.on(range(12)).held_out().equals(tuned.on(range(12)).held_out())
+    ours, theirs = (each.reranked("medium", per_run=True).to_frame() for each in (own, tuned))
+    assert ours.drop(30).values.tolist() == theirs.values.tolist() and ours["item"][30] == "new"
+
+
+def test_a_lone_reranker_has_nothing_to_tune(tuned):
+    class Overrides(MMR):
+        def rerank(self, run):
+            return ByHand(0.7).rerank(run)
+
+    for technique in (ByHand(0.7), Overrides(HINTS)):
+        assert cross_validate(technique, RUNS, QRELS, MEASURES).held_out().equals(tuned.at(0.7))
+
+
+def test_a_reranker_must_return_a_run():
+    class Framed:
+        def rerank(self, run):
+            return run.to_frame()
+
+    with pytest.raises(InputError, match="What rerank returns must be a Run"):
+        cross_validate(Framed(), RUNS, QRELS)

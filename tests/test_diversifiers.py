@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rmcore import FLA, MMR, MPT, IASelect, XQuAD, XQuADRel
 from rmcore.additivity.aspects import Aspects
-from rmcore.additivity.diversifiers import FLA, MMR, MPT, IASelect, XQuAD, XQuADRel
 from rmcore.errors import InputError, Note
 from rmcore.run import Run
 

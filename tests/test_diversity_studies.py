@@ -11,7 +11,14 @@ from sklearn.metrics import roc_auc_score
 
 import rmcore as rm
 from studies.diversity import claims, movielens_pool, web_pool, web_simulation
-from studies.diversity.study import CONTROL, MEASURES, Study, explicit, implicit, without_weakest
+from studies.diversity.experiment import (
+    CONTROL,
+    MEASURES,
+    Experiment,
+    explicit,
+    implicit,
+    without_weakest,
+)
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -38,7 +45,7 @@ DETECTOR = web_simulation.Detector.of(RUNS, QRELS)
 def study():
     good, poor = DETECTOR.aspects(0.95), DETECTOR.aspects(0.55)
     techniques = explicit("good", good) | explicit("poor", poor) | implicit(poor)
-    return Study.of(techniques, RUNS, QRELS, YEARS)
+    return Experiment.of(techniques, RUNS, QRELS, YEARS)
 
 
 def test_a_run_counts_once_a_year_and_both_measures_keep_the_same_runs(study):
@@ -59,23 +66,25 @@ def test_the_weakest_quarter_goes():
 
 
 def test_groups_of_topics_are_disjoint_and_full():
-    groups = Study.of(implicit(DETECTOR.truth), RUNS, QRELS).in_groups(7)
+    groups = Experiment.of(implicit(DETECTOR.truth), RUNS, QRELS).in_groups(7)
     topics = [group.before().index.tolist() for group in groups]
     assert list(map(len, topics)) == [7] * 4 and len(set(sum(topics, []))) == 28
     assert groups[0].oracle["noise 1"].index.tolist() == topics[0]
 
 
 def test_with_true_coverage_novelty_beats_the_control():
-    audit = Study.of(explicit("true", DETECTOR.truth), RUNS, QRELS).with_control("xQuADRel (true)")
+    audit = Experiment.of(explicit("true", DETECTOR.truth), RUNS, QRELS).with_control(
+        "xQuADRel (true)"
+    )
     gains = audit.runs.groupby("technique").difference.mean()
     assert gains["xQuADRel (true)"] > gains[CONTROL] > 0
 
 
 def test_verdicts_on_the_oracle_and_the_best_techniques(study):
     assert claims.verdicts([study])["hardest"] == "holds"
-    perfect = Study.of(explicit("true", DETECTOR.truth), RUNS, QRELS)
+    perfect = Experiment.of(explicit("true", DETECTOR.truth), RUNS, QRELS)
     assert not claims.has_headroom(perfect)
-    assert claims.has_headroom(Study.of(implicit(DETECTOR.aspects(0.55)), RUNS, QRELS))
+    assert claims.has_headroom(Experiment.of(implicit(DETECTOR.aspects(0.55)), RUNS, QRELS))
 
 
 @pytest.mark.parametrize(("measure", "r"), [(MEASURES[0], -0.69), (MEASURES[1], -0.74)])

@@ -56,7 +56,7 @@ def test_a_failure_leaves_nothing_and_says_what_to_put_where(
         if fault == "cut short":
             monkeypatch.setenv("RMCORE_MIRROR", serve(site, CutShort))
         if fault == "Timeout":
-            monkeypatch.setattr(downloads, "PATIENCE", 0.05)
+            monkeypatch.setattr(downloads, "TIMEOUT", 0.05)
             monkeypatch.setenv("RMCORE_MIRROR", f"http://127.0.0.1:{silent.getsockname()[1]}")
         with pytest.raises(DataUnavailable, match=None if fault == "cut short" else fault) as error:
             fetch("set/qrels.txt", SHA256, [f"{url}/a.txt"])

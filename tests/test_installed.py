@@ -50,7 +50,7 @@ def test_both_commands_run_from_a_read_only_install(tmp_path):
     )
     (site,) = tmp_path.glob("env/lib/*/site-packages")
     link_dependencies(metadata.PathDistribution(next(site.glob("rmcore-*"))), site)
-    assert not any((site / name).exists() for name in ("studies", "tooling", "sphinx", "IPython"))
+    assert not any((site / name).exists() for name in ("studies", "book", "sphinx", "IPython"))
 
     # Root ignores permissions, so a file also stands in the way of each cache folder.
     package = site / "rmcore"

@@ -7,8 +7,9 @@ import pytest
 import pytrec_eval
 from scipy import sparse
 
-from rmcore._fast.hits import find_hits, judged_hits, places
+from rmcore._fast.hits import find_hits
 from rmcore.additivity.evaluation import Measure, evaluate
+from rmcore.additivity.oracle import best_order
 from rmcore.data.trec import Qrels, read_qrels, read_run, write_run
 from rmcore.errors import InputError, Note
 from rmcore.metrics import ideal_dcg, ndcg
@@ -160,9 +161,10 @@ def test_ndcg_by_position():
     assert scores.tolist() == pytest.approx([3 / (5 + 3 / np.log2(3)), 0])
 
 
-def test_hits_know_their_places_in_the_run():
-    qrels, run = Qrels.from_arrays([1, 2], ["a", "b"]), run_of({2: "ab", 3: "a", 1: "ba"})
-    assert places(judged_hits(run, qrels), run, qrels).tolist() == [1, 4]
+def test_the_best_order_puts_each_topics_own_hits_first():
+    qrels, run = Qrels.from_arrays([1, 2], ["a", "b"]), run_of({2: "ab", 3: "ab", 1: "ba"})
+    best = best_order(run, qrels, Measure.parse("map"), 100)
+    assert "".join(best.to_frame()["item"]) == "baabab"
 
 
 @pytest.mark.parametrize("name", ["mrr", "p", "ndcg@0", "ndcg@-1", "p@1.5", "err-ia", ""])

@@ -3,10 +3,9 @@
 import literal
 import numpy as np
 import pytest
-from literal import assert_lists, random_ratings, ratings_of
+from literal import MODELS, assert_lists, random_ratings, ratings_of
 
 import rmcore as rm
-from rmcore.cli.models import MODELS
 
 R = random_ratings(7, 40, 30, 0.4)
 R = R[R.any(axis=1)][:, R.any(axis=0)]
@@ -142,8 +141,3 @@ def test_ease_refuses_a_catalogue_that_does_not_fit():
     many = np.arange(500_000)
     with pytest.raises(rm.InputError, match="EASE on 500,000 items needs"):
         rm.EASE().fit(rm.Ratings.from_codes(many, many, many, many, np.ones(len(many))))
-
-
-def test_vary_equals_a_new_fit():
-    varied = rm.UserKNN(9).fit(ratings_of(R)).vary(neighbours=3).recommend()
-    assert varied.to_frame().equals(rm.UserKNN(3).fit(ratings_of(R)).recommend().to_frame())

@@ -73,9 +73,9 @@ class Peaked(rm.Popularity):
 
     knob: int = 0
 
-    def _scores(self, profiles, rows):
-        noise = np.random.default_rng(0).random((len(rows), len(self._learnt)))
-        return np.where(noise < abs(self.knob - 7) / 8, 0, self._learnt)
+    def score(self, learnt, profiles, rows):
+        noise = np.random.default_rng(0).random((len(rows), len(learnt)))
+        return np.where(noise < abs(self.knob - 7) / 8, 0, learnt)
 
 
 def test_the_grid_grows_until_the_best_is_inside():

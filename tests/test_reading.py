@@ -161,7 +161,7 @@ def test_without_ratings_every_row_is_1(write, content):
 
 
 def test_an_unknown_name_for_ratings_is_noted(write):
-    with pytest.warns(Note, match="counts as 1.*'liking'.*--rating-column"):
+    with pytest.warns(Note, match="counts as 1.*'liking'.*rating="):
         read_ratings(write(text(header="user,item,liking\n")))
 
 
@@ -193,8 +193,8 @@ def test_ids_that_look_alike_stay_apart(write):
             "T\n\nuser,item,rating\na,x,1\n\nb,y,0\nb,z,-1\nc,x,0\n",
             "line 6: '0'.*2 zero, 1 negative",
         ),
-        ('user,item,rating,why\na,x,1,"so\nso"\nb,y,good,\n', "line 4: 'good'.*--drop-invalid"),
-        ("a,x,1\nb,y,\n", "line 2: an empty cell.*--binary"),
+        ('user,item,rating,why\na,x,1,"so\nso"\nb,y,good,\n', "line 4: 'good'.*drop_invalid=True"),
+        ("a,x,1\nb,y,\n", "line 2: an empty cell.*binary=True"),
         ("a,x,1\nb,y,nan\nb,z,inf\n", "line 2.*2 missing or not"),
         ("a;x;1\nb;y;1,234\n", "line 2: the comma in '1,234' could mark"),
         ("a,x,1\n,y,2\n", "line 2: the user is missing"),
@@ -202,7 +202,7 @@ def test_ids_that_look_alike_stay_apart(write):
         ("user,item,rating\na,x,1\nb,4\n", "line 3: expected 3 fields and found 2"),
         ('user,item,rating,why\na,x,1,"oh\nb,y,2,\nc,z,3,"no"\n', "line 2: a quote opens"),
         ('user,item\na,"x\nb,y"\n', "line 2: the item .* line break"),
-        ("who,what,how\n1,2,3\n", "line 1, has no user column.*--user-column"),
+        ("who,what,how\n1,2,3\n", "line 1, has no user column.*user="),
         ("user,Alien,Brazil\nann,4,5\n", "no item column"),
         ("1,2,3,4,5,1,2,3,4\n" * 3, "9 columns and no header"),
         pytest.param("1,2," * 40_000, "too long", id="one long line"),
@@ -210,7 +210,7 @@ def test_ids_that_look_alike_stay_apart(write):
         ("1,2,964982703\n1,3,964982704\n", "third column holds times"),
         ("".join(f"{n},1,{n + 5},4\n" for n in range(12)), "does not look like"),
         ("1\t10 4\n1\t11 5\n", "mixes separators"),
-        ("user,item,date\na,x,01/02/2024\na,x,02/01/2024\n", "line 2.*--time-column none"),
+        ("user,item,date\na,x,01/02/2024\na,x,02/01/2024\n", "line 2.*time='none'"),
         ('{"user":"a","item":"x"}\n', "JSON"),
         (b"PK\x03\x04\x14\0\0\0", "not plain text"),
         (gzip.compress(text().encode())[:-9], "cut short"),

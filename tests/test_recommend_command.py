@@ -10,8 +10,6 @@ from click.testing import CliRunner
 
 import rmcore as rm
 from rmcore.cli import main
-from rmcore.cli.models import MODELS
-from rmcore.cli.recommend import MODEL_NAMES
 
 RATINGS = """user,item,rating
 007,Alien,5
@@ -56,10 +54,6 @@ def test_it_prints_the_library_s_lists(file, options, model):
     assert header == ["user", "item", "rank", "score"] and rows
     assert [(user, item, int(rank)) for user, item, rank, _ in rows] == [e[:3] for e in expected]
     assert [float(row[3]) for row in rows] == pytest.approx([e[3] for e in expected], rel=1e-9)
-
-
-def test_every_model_is_offered():
-    assert MODEL_NAMES.split() == list(MODELS)
 
 
 def test_some_users_as_a_trec_run(file):

@@ -9,7 +9,7 @@ import pytest
 from literal import assert_lists, random_ratings, ratings_of
 
 import rmcore as rm
-from rmcore.ratings import compact_csr
+from rmcore._fast.csr import compact_csr
 
 EXPECTED = Path(__file__).parents[2] / "shared" / "expected"
 needs_expected = pytest.mark.skipif(not EXPECTED.exists(), reason="../shared/expected is absent")
@@ -151,3 +151,22 @@ def test_too_many_entries_are_refused_before_any_work():
 def test_more_items_than_32_bits_can_serve_are_refused():
     with pytest.raises(rm.InputError, match="The limits are"):
         compact_csr([1.0], [0], [0, 1], columns=2**31)
+
+
+@pytest.mark.parametrize("levels", [(1, 2, 3, 4, 5), (0.5, 4.5), (0.37, 1.9)])
+@pytest.mark.parametrize("smoother", [*rm.PAPER_SMOOTHERS, rm.Rarity])
+def test_an_explanation_is_the_literal_equation(smoother, levels):
+    dense = random_ratings(16, 30, 25, 0.4, levels)
+    priors = (rm.PopularityPrior(0.5), rm.SimilarityPrior(2))
+    model = rm.RM2(smoother(0.7), 6, *priors).fit(ratings_of(dense))
+    models, similarity = literal.language_models(dense, smoother(0.7)), literal.cosines(dense)[0]
+    near, own = literal.neighbours(similarity, 0, 6), np.flatnonzero(dense[0])
+    p_v, p_i = similarity[near] ** 2, literal.floored_popularity(dense) ** 0.5
+    p_v, p_i = p_v / p_v.sum(), p_i / p_i.sum()
+    for item in model.recommend(3, users=[0]).ranked:
+        why, terms = model.explain(0, item), (p_v * models[near, item]) * models[near][:, own].T
+        assert why.score == pytest.approx(literal.rm2_scores(models, own, near, p_v, p_i)[item])
+        shares = (terms / terms.sum(axis=1, keepdims=True)).mean(axis=0)
+        np.testing.assert_allclose(why.neighbours.set_index("neighbour")["share"][near], shares)
+        lift = np.log(terms.sum(axis=1) / (p_v @ models[near])[item] / (p_v @ models[near])[own])
+        np.testing.assert_allclose(why.items.set_index("item")["lift"][own], lift, atol=1e-12)

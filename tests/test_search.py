@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from literal import assert_lists, random_ratings, ratings_of, rm2_lists
 
 import rmcore as rm
-from rmcore._fast import packing
+from rmcore._fast import packing, search
 from rmcore._fast.nearest import TILE
 
 SMOOTHERS = [
@@ -40,6 +40,7 @@ SCALES = [(1,), (1, 2, 3, 4, 5), (0.5, 1, 2.5, 4.5, 5), (3, 20), (0.37, 1.9, 250
     similarity_power=st.sampled_from([0, 4]),
     some_items=st.booleans(),
     head_density=st.sampled_from([0, 0.3, 2]),
+    most_dense=st.sampled_from([search.MOST_DENSE, 100, 0]),
 )
 def test_any_case(
     seed,
@@ -53,6 +54,7 @@ def test_any_case(
     similarity_power,
     some_items,
     head_density,
+    most_dense,
 ):
     R = random_ratings(seed, *shape, density, levels)
     candidates = np.arange(0, shape[1], 2) if some_items else None
@@ -61,6 +63,7 @@ def test_any_case(
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(packing, "HEAD_DENSITY", head_density)
+        patch.setattr(search, "MOST_DENSE", most_dense)
         run = model.fit(ratings_of(R)).recommend(n, candidates=candidates)
     assert_lists(run, rm2_lists(R, smoother, k, n, candidates, item_power, similarity_power))
 

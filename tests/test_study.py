@@ -13,7 +13,6 @@ import rmcore as rm
 from rmcore.cli import main
 from rmcore.experiments.study import reproduce
 from rmcore.report.output import result_folder, write_csv
-from rmcore.report.page import Page
 
 SHARED = Path(__file__).parents[2] / "shared"
 FEW = [rm.Additive(0.01), rm.Additive(1), rm.JelinekMercer(1), rm.Dirichlet(1000)]
@@ -99,7 +98,7 @@ def test_the_threshold_follows_the_scale(frame):
     assert [threshold(stars), threshold(stars - 0.5), threshold(1)] == [3, 3, 1]
     assert threshold(stars * 2, threshold=7) == 7
     for other_scale in (stars * 2, stars.clip(upper=4), stars / 5):
-        with pytest.raises(rm.InputError, match="not a five-star scale.*--threshold"):
+        with pytest.raises(rm.InputError, match="not a five-star scale.*threshold="):
             threshold(other_scale)
     with pytest.raises(rm.InputError, match="threshold of 6"):
         threshold(stars, threshold=6)
@@ -211,11 +210,16 @@ def test_a_file_is_no_folder_for_results(tmp_path):
         pass
 
 
-def test_text_stays_text_in_a_spreadsheet_and_a_page(tmp_path):
+def test_text_stays_text_in_a_spreadsheet(tmp_path):
     table = pd.DataFrame({"@run": ["=1+1", "-x", "<b>"], "value": [-1.5, 2, np.nan]})
     write_csv(table, tmp_path / "runs.csv")
     assert (tmp_path / "runs.csv").read_text() == "'@run,value\n'=1+1,-1.5\n'-x,2.0\n<b>,\n"
-    page = Page("<b>")
-    page.table(table, "<b>")
-    page.bullets(["<b>"])
-    assert "<b>" not in page.html() and ">-1.5000<" in page.html()
+
+
+def test_a_report_says_how_to_get_lists_in_the_terms_of_its_caller(study, frame, tmp_path):
+    rm.write_report(study, tmp_path)
+    assert f"use RM2({study.best!r}, neighbours=20)" in (tmp_path / "report.html").read_text()
+    frame.to_csv(tmp_path / "ratings.csv", index=False)
+    invoke(tmp_path / "ratings.csv", "--out", tmp_path)
+    flags = re.search(r"the options (.*)\.\n", (tmp_path / "report.html").read_text())[1].split()
+    assert CliRunner().invoke(main, ["recommend", f"{tmp_path}/ratings.csv", *flags]).exit_code == 0

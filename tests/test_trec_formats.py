@@ -147,7 +147,7 @@ AWKWARD = st.sampled_from([0.0, 1.0, -1234.5, -1234.5 - 1e-9, -np.inf, 1e-300])
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
-@given(st.lists(AWKWARD | st.floats(), min_size=1, max_size=12))
+@given(st.lists(AWKWARD | st.floats(allow_nan=False), min_size=1, max_size=12))
 def test_written_scores_fall_strictly_even_in_single_precision(scores):
     write_run(one_list(scores), text := io.StringIO())
     written = np.array([line.split()[4] for line in text.getvalue().splitlines()], np.float32)

@@ -1,10 +1,6 @@
 """How a chapter hands its numbers, verdicts and figures to the page."""
 
-from ast import literal_eval
-from pathlib import Path
-
 import matplotlib.pyplot as plt
-import nbformat
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib_inline.backend_inline import set_matplotlib_formats
@@ -18,18 +14,10 @@ set_matplotlib_formats("png")
 pd.set_option("display.max_colwidth", None)
 
 
-def tell(**texts: str) -> None:
+def glue_values(**texts: str) -> None:
     """Make formatted values available to prose, as {glue:text}`name`."""
     for name, text in texts.items():
         glue(name, str(text), display=False)
-
-
-def told(chapter: str, name: str) -> str:
-    """What an earlier chapter told, from its stored outputs, which nbval keeps true."""
-    twin = nbformat.read(Path(__file__).parents[2] / "book" / f"{chapter}.ipynb", as_version=4)
-    outputs = (output for cell in twin.cells for output in cell.get("outputs", []))
-    glued = {o.get("metadata", {}).get("scrapbook", {}).get("name"): o.get("data") for o in outputs}
-    return literal_eval(glued[name]["application/papermill.record/text/plain"])
 
 
 def verdict(*tests: bool) -> str:

@@ -1,11 +1,14 @@
 """Users are independent, so work runs in blocks of them: on all cores, or on a Dask cluster."""
 
+import operator
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing
 from contextvars import ContextVar
 from typing import Any, TypeVar
+
+from rmcore._support.context import holding
 
 Value = TypeVar("Value")
 
@@ -13,23 +16,14 @@ _show_progress: ContextVar[bool] = ContextVar("show_progress", default=False)
 _client: ContextVar[Any] = ContextVar("client", default=None)
 
 
-@contextmanager
-def _holding(variable: ContextVar[Value], value: Value) -> Iterator[None]:
-    token = variable.set(value)
-    try:
-        yield
-    finally:
-        variable.reset(token)
-
-
 def progress() -> AbstractContextManager[None]:
     """Within this context, long work shows a progress bar when standard error is a terminal."""
-    return _holding(_show_progress, True)
+    return holding(_show_progress, True)
 
 
 def cluster(client: Any) -> AbstractContextManager[None]:
     """Within this context, fitting, recommending and sweeps run on a `distributed.Client`."""
-    return _holding(_client, client)
+    return holding(_client, client)
 
 
 def tracked(steps: Iterable[Value], total: int, label: str) -> Iterable[Value]:
@@ -42,29 +36,38 @@ def tracked(steps: Iterable[Value], total: int, label: str) -> Iterable[Value]:
 
 
 def map_blocks(
-    work: Callable[[Any, int, int], Value], shared: Any, count: int, label: str, size: int = 256
+    work: Callable[[int, int], Value], count: int, label: str, size: int = 256
 ) -> list[Value]:
-    """`work(shared, start, stop)` for each block of `range(count)`, in order."""
+    """`work(start, stop)` for each block of `range(count)`, in order. `size` is the largest block.
+
+    A cluster pickles `work`. Make it a `partial` of a module's function, so that the workers find
+    the kernels by name, and so in their caches.
+    """
     size = max(min(size, count // 32), min(size, 64))  # Enough blocks to share out evenly.
     blocks = [(start, min(start + size, count)) for start in range(0, count, size)]
     if len(blocks) <= 1:
-        return [work(shared, 0, count)]
+        return [work(0, count)]
     run = _on_threads if _client.get() is None else _on_cluster
-    with closing(run(work, shared, blocks)) as results:
+    with closing(run(work, blocks)) as results:
         return list(tracked(results, len(blocks), label))
 
 
-def _on_threads(work: Callable[..., Any], shared: Any, blocks: list[tuple[int, int]]) -> Any:
+def _on_threads(
+    work: Callable[[int, int], Value], blocks: list[tuple[int, int]]
+) -> Generator[Value]:
     import numba
 
     with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
-        yield from pool.map(lambda block: work(shared, *block), blocks)
+        yield from pool.map(lambda block: work(*block), blocks)
 
 
-def _on_cluster(work: Callable[..., Any], shared: Any, blocks: list[tuple[int, int]]) -> Any:
+def _on_cluster(
+    work: Callable[[int, int], Value], blocks: list[tuple[int, int]]
+) -> Generator[Value]:
     from dask import delayed
 
-    # As a node of the graph, unlike scattered data, `shared` outlives a worker that held it.
-    node = delayed(shared, traverse=False)
-    futures = _client.get().compute([delayed(work)(node, *block) for block in blocks])
+    # `work` holds the data, so it is sent once, as a node of the graph. Unlike scattered data, a
+    # node is sent again if the worker that held it dies.
+    node = delayed(work, traverse=False)
+    futures = _client.get().compute([delayed(operator.call)(node, *block) for block in blocks])
     yield from (future.result() for future in futures)

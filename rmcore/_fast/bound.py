@@ -5,21 +5,22 @@ The log of Eq. 1 is (1 - n) log p(i) + Σ_j log y_j(i). For any positive c_j, Je
 bounds the sum by Σ_j log c_j + n log(Σ_v g_v p(i|v) / n), with g_v = p(v) Σ_j p(j|v) / c_j.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy import ndarray, uint32
 
+from rmcore._fast.gather import ITEM, LANES, NEIGHBOUR, OwnItems, Tail, Terms
 from rmcore._fast.head import LARGEST_TERM, add_rows
 from rmcore._fast.jit import inner_kernel, kernel, summing_kernel
-
-LANES = 16
-"""Rows over the user's items are padded with zeros to a multiple of this, to suit vector code."""
+from rmcore._fast.packing import Packed
+from rmcore._fast.tables import Candidates, ScoreTables
 
 
 @inner_kernel
 def sum_of_logs(y: ndarray, n: int) -> float:
-    """Σ log y[:n], for y of at most 1, with one logarithm for many factors."""
+    """Σ log y[:n], for values of at most 1.
+
+    A logarithm is slow, so several values are multiplied first, unless their product underflows.
+    """
     total = 0.0
     for first in range(0, n, LANES):
         product, last = 1.0, min(first + LANES, n)
@@ -34,97 +35,119 @@ def sum_of_logs(y: ndarray, n: int) -> float:
 
 
 @inner_kernel
-def mix(w: ndarray, rows: ndarray, shares: ndarray, count: int, y: ndarray) -> None:
-    """y += Σ share * w[row], over the first `count`. Three more places in each are scratch."""
+def add_neighbours(own: OwnItems, terms: Terms, count: int, y: ndarray) -> None:
+    """y[j] += Σ weight * s_vj, over the first `count` neighbours v in `terms`."""
+    places, weights, dense, sparse = terms.places, terms.weights, own.dense, own.sparse
+    if len(dense) == 0:
+        for at in range(count):
+            for entry in range(sparse.starts[places[at]], sparse.starts[places[at] + 1]):
+                y[sparse.columns[entry]] += weights[at] * sparse.values[entry]
+        return
+    # Four rows are added in one pass over y, so the terms are padded with zeros.
     for at in range(count, count + 3):
-        rows[at], shares[at] = 0, 0
+        places[at], weights[at] = 0, 0
     for at in range(0, count, 4):
-        a, b, c, d = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
-        s_a, s_b, s_c, s_d = shares[at], shares[at + 1], shares[at + 2], shares[at + 3]
+        a, b, c, d = places[at], places[at + 1], places[at + 2], places[at + 3]
+        w_a, w_b, w_c, w_d = weights[at], weights[at + 1], weights[at + 2], weights[at + 3]
         for j in range(len(y)):
-            y[j] += s_a * w[a, j] + s_b * w[b, j] + s_c * w[c, j] + s_d * w[d, j]
+            y[j] += w_a * dense[a, j] + w_b * dense[b, j] + w_c * dense[c, j] + w_d * dense[d, j]
 
 
 @summing_kernel
 def jensen(
-    w: ndarray, own_q: ndarray, n: int, b: ndarray, p: ndarray, rows: ndarray, shares: ndarray
-) -> tuple[float, ndarray, ndarray]:
-    """Σ log c_j, g and c, where p(j|v) = w[v, j] + b[v] * own_q[j].
+    own: OwnItems, n: int, b: ndarray, p_v: ndarray, terms: Terms
+) -> tuple[ndarray, ndarray]:
+    """The bound's c and g, for a user with `n` items. `b` and `p_v` are those of the neighbours.
 
-    c_j is y_j(i) / q_i for an item i that no neighbour rated, which the exact scores need anyway.
+    We take c_j = y_j(i) / q_i for an item i that no neighbour rated, because the exact scores
+    need that value anyway. `terms` is scratch.
     """
-    (k, width), weight = w.shape, 0.0
-    c, inverse, g = np.empty(width), np.zeros(width), np.empty(k)
+    k, width, q, dense, sparse = len(b), len(own.q), own.q, own.dense, own.sparse
+    c, inverse, g, weight = np.empty(width), np.zeros(width), np.empty(k), 0.0
     for a in range(k):
-        rows[a], shares[a] = a, p[a] * b[a]
-        weight += shares[a] * b[a]
+        terms.places[a], terms.weights[a] = a, p_v[a] * b[a]
+        weight += terms.weights[a] * b[a]
     for j in range(width):
-        c[j] = weight * own_q[j]
-    mix(w, rows, shares, k, c)
+        c[j] = weight * q[j]
+    add_neighbours(own, terms, k, c)
     background = 0.0
     for j in range(n):
         inverse[j] = 1 / c[j]
-        background += own_q[j] * inverse[j]
+        background += q[j] * inverse[j]
     for a in range(k):
         total = b[a] * background
-        for j in range(width):
-            total += w[a, j] * inverse[j]
-        g[a] = p[a] * total
-    return sum_of_logs(c, n), g, c
+        if len(dense):
+            for j in range(width):
+                total += dense[a, j] * inverse[j]
+        else:
+            for entry in range(sparse.starts[a], sparse.starts[a + 1]):
+                total += sparse.values[entry] * inverse[sparse.columns[entry]]
+        g[a] = p_v[a] * total
+    return c, g
 
 
 @kernel
-def _key(reach: float, g_b: float, q: float, inverse_prior: float, t: float) -> float:
-    """Σ_v g_v p(i|v) / p(i), times at least the n-th root of p(i) over the largest prior, e^-t."""
+def _key(g_s: float, g_b: float, q: float, inverse_prior: float, t: float) -> float:
+    """An item's key, from g_s = Σ_v g_v s_vi, g_b = Σ_v g_v b_v and t = log(top prior / p(i)) / n.
+
+    The exact key is Σ_v g_v p(i|v) / p(i) times e^-t. An exponential for each item is too slow, so
+    its Taylor polynomial 1 - t + t²/2 stands in. For t >= 0 that is never below e^-t, so the key
+    is still an upper bound, and the search still exact. The polynomial rises again past t = 1,
+    so its value there is used for any larger t.
+    """
     t = t if t < 1 else 1
-    return (reach + g_b * q) * inverse_prior * (1 - t + t * t / 2)
+    return (g_s + g_b * q) * inverse_prior * (1 - t + t * t / 2)
 
 
 @kernel
 def bound_keys(
-    packed: Any,
-    setting: Any,
-    traits: Any,
-    own: ndarray,
+    packed: Packed,
+    tables: ScoreTables,
+    candidates: Candidates,
+    own_items: ndarray,
     near: ndarray,
     g: ndarray,
-    tail: Any,
-    met: ndarray,
-    reach: ndarray,
+    tail: Tail,
+    g_s: ndarray,
 ) -> ndarray:
-    """A key for each item of the head and then of `met`, or NaN for one that is no candidate. The
-    bound is Σ log c_j + the largest log prior + n log(key / n)."""
-    k, dense, root = len(near), len(packed.head_items), 1 / len(own)
-    keys, g_b, steepest = np.empty(dense + len(met)), 0.0, 1e-300
-    slope, (of_head, of_all), (_, links, linked_s) = setting.slope, traits, tail
+    """A key for each item of the head, and then for each of `tail.items`. An item's score is at
+    most Σ log c_j + log(top prior) + n log(key / n). An item that is no candidate gets NaN.
+
+    `g_s` is scratch with a zero for each item, and is left so.
+    """
+    k, head_size, one_over_n = len(near), len(packed.head_items), 1 / len(own_items)
+    keys, g_b, steepest = np.empty(head_size + len(tail.items)), 0.0, 1e-300
     for a in range(k):
-        g_b += g[a] * setting.b[near[a]]
-        steepest = max(steepest, g[a] * slope[near[a]])
+        g_b += g[a] * tables.b[near[a]]
+        steepest = max(steepest, g[a] * tables.slope[near[a]])
 
-    if dense:  # Σ_v g_v s_vi, in whole steps that are rounded up.
+    if head_size:
+        # In the head, s_vi <= slope_v * code. Each g_v slope_v is rounded up to a whole number of
+        # steps, so that the sums over the neighbours can be taken in small integers.
         step = steepest / (min(LARGEST_TERM // 2, (1 << 32) // k) // packed.top_code - 1)
-        terms, sums = np.empty((k + 7, 2), np.int32), np.empty(dense, uint32)
+        terms, sums = np.empty((k + 7, 2), np.int32), np.empty(head_size, uint32)
         for a in range(k):
-            terms[a, 0], terms[a, 1] = near[a], np.ceil(g[a] * slope[near[a]] / step)
-        part = np.empty(dense, np.uint16)
+            terms[a, 0], terms[a, 1] = near[a], np.ceil(g[a] * tables.slope[near[a]] / step)
+        part = np.empty(head_size, np.uint16)
         add_rows(packed.by_user, np.int64(0), terms, k, packed.top_code, part, sums)
-        for at in range(dense):
-            keys[at] = _key(
-                step * sums[at], g_b, of_head[0, at], of_head[1, at], of_head[2, at] * root
-            )
+        q, inverse_prior, prior_gap = candidates.head
+        for at in range(head_size):
+            t = prior_gap[at] * one_over_n
+            keys[at] = _key(step * sums[at], g_b, q[at], inverse_prior[at], t)
 
+    links, linked_s, tail_items = tail.links, tail.s, tail.items
     for link in range(1, len(links)):
-        reach[links[link, 2]] += g[links[link, 1]] * linked_s[link]
-    for item in own:
-        reach[item] = np.nan
+        g_s[links[link, ITEM]] += g[links[link, NEIGHBOUR]] * linked_s[link]
+    for item in own_items:
+        g_s[item] = np.nan
         if packed.slot[item] >= 0:
             keys[packed.slot[item]] = np.nan
-    for at in range(len(met)):
-        i = uint32(met[at])
-        keys[uint32(dense + at)] = _key(
-            reach[i], g_b, of_all[0, i], of_all[1, i], of_all[2, i] * root
-        )
-        reach[i] = 0
-    for item in own:
-        reach[item] = 0
+    q, inverse_prior, prior_gap = candidates.catalogue
+    for at in range(len(tail_items)):
+        i = uint32(tail_items[at])
+        t = prior_gap[i] * one_over_n
+        keys[uint32(head_size + at)] = _key(g_s[i], g_b, q[i], inverse_prior[i], t)
+        g_s[i] = 0
+    for item in own_items:
+        g_s[item] = 0
     return keys

@@ -1,22 +1,53 @@
-"""A neighbourhood's values of s, the sparse part of p(i|v), arranged for one user's search.
+"""What the search for one user reads of their neighbours: s_vi, the sparse part of p(i|v).
 
-The head answers by lookup. The tail's ratings are chained by item: `last[item]` is the item's
-latest link, and `links[link]` holds the link before it or 0, the neighbour's place, and the item.
+`near` lists the neighbours, and a neighbour's place is their position in it.
 """
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray, uint32
 
+from rmcore._fast.csr import Rows
 from rmcore._fast.jit import inner_kernel, kernel, prefetch
+from rmcore._fast.packing import Packed
+
+LANES = 16
+"""Rows over the user's items are padded with zeros to a multiple of this, to suit vector code."""
+PREVIOUS, NEIGHBOUR, ITEM = range(3)
+"""The columns of `Tail.links`."""
+
+
+class Tail(NamedTuple):
+    """The neighbours' ratings of items outside the head, as a linked list for each item."""
+
+    last: ndarray  # For each item of the catalogue, its last link, or 0 if it has none.
+    links: ndarray  # For each link, the item's previous link or 0, the neighbour's place, the item.
+    s: ndarray  # For each link, s_vi.
+    items: ndarray  # The items that have a link.
+
+
+class OwnItems(NamedTuple):
+    """s_vj for each neighbour v (a row) and each of the user's own items j (a column).
+
+    `dense` is quicker. Where it would be too large it has no rows, and `sparse` is used.
+    """
+
+    dense: ndarray
+    sparse: Rows
+    q: ndarray  # The background q_j of each of the user's items.
+
+
+class Terms(NamedTuple):
+    """The terms of a weighted sum over some neighbours, with room for padding."""
+
+    places: ndarray
+    weights: ndarray
 
 
 @kernel
-def link_tail(
-    packed: Any, s: ndarray, near: ndarray, last: ndarray
-) -> tuple[ndarray, ndarray, ndarray]:
-    """The links, their values of s, and the tail's items that a neighbour rated."""
+def link_tail(packed: Packed, s: ndarray, near: ndarray, last: ndarray) -> Tail:
+    """Chain the neighbours' tail ratings by item. `last` must hold a zero for each item."""
     starts, items, cells, entries = packed.tail_starts, packed.tail_items, packed.tail_cells, 1
     for v in near:
         entries += starts[v + 1] - starts[v]
@@ -28,23 +59,48 @@ def link_tail(
     for a in range(len(near)):
         for at in range(uint32(starts[near[a]]), uint32(starts[near[a] + 1])):
             item, row = uint32(items[at]), uint32(link)
-            before = last[item]
-            links[row, 0], links[row, 1], links[row, 2] = before, a, item
+            previous = last[item]
+            links[row, PREVIOUS], links[row, NEIGHBOUR], links[row, ITEM] = previous, a, item
             linked_s[row], last[item], met[uint32(size)] = s[uint32(cells[at])], link, item
-            size += before == 0
+            size += previous == 0  # Counts a new item without a branch.
             link += 1
-    return links, linked_s, met[:size]
+    return Tail(last, links, linked_s, met[:size])
+
+
+@inner_kernel
+def gather_raters(
+    packed: Packed, s: ndarray, near: ndarray, p_v: ndarray, item: int, tail: Tail, terms: Terms
+) -> int:
+    """Fill `terms` with the neighbours who rated `item`, weighted by p(v) s_vi, and count them."""
+    head, links, places, weights, count = packed.by_user, tail.links, terms.places, terms.weights, 0
+    if packed.slot[item] >= 0:
+        slot, levels = uint32(packed.slot[item]), packed.top_code + 1
+        # The codes are fetched in a loop of their own, so that their cache misses overlap.
+        for a in range(len(near)):
+            places[a] = head[uint32(near[a]), slot]
+        for a in range(len(near)):
+            code = places[a]
+            places[uint32(count)] = a
+            weights[uint32(count)] = p_v[a] * s[uint32(near[a] * levels + code)]
+            count += code > 0
+    link = tail.last[item]
+    while link:
+        place = links[link, NEIGHBOUR]
+        places[count], weights[count] = place, p_v[place] * tail.s[link]
+        link, count = links[link, PREVIOUS], count + 1
+    return count
 
 
 @inner_kernel
 def _look_up(
-    head: ndarray, levels: int, s: ndarray, near: ndarray, slots: ndarray, w: ndarray
+    head: ndarray, levels: int, s: ndarray, near: ndarray, slots: ndarray, dense: ndarray
 ) -> None:
+    """Fill the first columns of `dense` from these `slots` of the head, and the rest with 0."""
     for a in range(len(near)):
         ahead = head[near[min(a + 2, len(near) - 1)]]
-        for at in range(0, len(ahead), 64):  # The bound reads the whole row, too.
+        for at in range(0, len(ahead), 64):  # The whole row, since the bound will read it all.
             prefetch(ahead, at)
-        codes, by_code, row = head[near[a]], s[near[a] * levels :], w[a]
+        codes, by_code, row = head[near[a]], s[near[a] * levels :], dense[a]
         for j in range(len(slots)):
             row[j] = by_code[codes[slots[j]]]
         for j in range(uint32(len(slots)), uint32(len(row))):
@@ -52,47 +108,43 @@ def _look_up(
 
 
 @kernel
-def gather_own(packed: Any, s: ndarray, near: ndarray, own: ndarray, tail: Any, w: ndarray) -> None:
-    """w[a, j] = s of neighbour a for own[j], and 0 past them. Puts own's head items first."""
-    slot, (last, links, linked_s) = packed.slot, tail
-    slots, dense = np.empty(len(own), uint32), 0
-    for j in range(len(own)):
-        if slot[own[j]] >= 0:
-            slots[dense] = slot[own[j]]
-            own[dense], own[j] = own[j], own[dense]
-            dense += 1
-    _look_up(packed.by_user, packed.top_code + 1, s, near, slots[:dense], w)
-    for j in range(dense, len(own)):
-        link = last[own[j]]
+def gather_dense(
+    packed: Packed, s: ndarray, near: ndarray, own_items: ndarray, tail: Tail, dense: ndarray
+) -> None:
+    """Fill `OwnItems.dense`. This reorders `own_items`, so that those in the head come first."""
+    slot, links = packed.slot, tail.links
+    slots, in_head = np.empty(len(own_items), uint32), 0
+    for j in range(len(own_items)):
+        if slot[own_items[j]] >= 0:
+            slots[in_head] = slot[own_items[j]]
+            own_items[in_head], own_items[j] = own_items[j], own_items[in_head]
+            in_head += 1
+    _look_up(packed.by_user, packed.top_code + 1, s, near, slots[:in_head], dense)
+    for j in range(in_head, len(own_items)):
+        link = tail.last[own_items[j]]
         while link:
-            w[links[link, 1], j] = linked_s[link]
-            link = links[link, 0]
+            dense[links[link, NEIGHBOUR], j] = tail.s[link]
+            link = links[link, PREVIOUS]
 
 
-@inner_kernel
-def gather_raters(
-    packed: Any,
-    s: ndarray,
-    near: ndarray,
-    p: ndarray,
-    item: int,
-    tail: Any,
-    rows: ndarray,
-    shares: ndarray,
-) -> int:
-    """List the places of the neighbours who rated an item, with p(v) s_vi, and count them."""
-    (last, links, linked_s), head, count = tail, packed.by_user, 0
-    if packed.slot[item] >= 0:
-        slot, levels = uint32(packed.slot[item]), packed.top_code + 1
-        for a in range(len(near)):
-            rows[a] = head[uint32(near[a]), slot]
-        for a in range(len(near)):
-            code = rows[a]
-            rows[uint32(count)] = a
-            shares[uint32(count)] = p[a] * s[uint32(near[a] * levels + code)]
-            count += code > 0
-    link = last[item]
-    while link:
-        rows[count], shares[count] = links[link, 1], p[links[link, 1]] * linked_s[link]
-        link, count = links[link, 0], count + 1
-    return count
+@kernel
+def gather_sparse(
+    packed: Packed, s: ndarray, near: ndarray, own_items: ndarray, tail: Tail, terms: Terms
+) -> Rows:
+    """`OwnItems.sparse`. One pass counts each neighbour's entries, and a second fills them in."""
+    ones, starts = np.ones(len(near)), np.empty(len(near) + 1, np.int32)
+    for a in range(len(starts)):
+        starts[a] = 0
+    for item in own_items:
+        for at in range(gather_raters(packed, s, near, ones, np.int64(item), tail, terms)):
+            starts[terms.places[at]] += 1
+    for a in range(len(near)):
+        starts[a + 1] += starts[a]
+    # Each row is filled from its end, which leaves `starts` at the rows' beginnings.
+    columns, values = np.empty(np.int64(starts[-1]), np.int32), np.empty(np.int64(starts[-1]))
+    for j in range(len(own_items)):
+        for at in range(gather_raters(packed, s, near, ones, np.int64(own_items[j]), tail, terms)):
+            place = terms.places[at]
+            starts[place] -= 1
+            columns[starts[place]], values[starts[place]] = j, terms.weights[at]
+    return Rows(starts, columns, values)

@@ -1,12 +1,12 @@
-"""Where a run has its relevant documents. Every measure is a sum over these."""
+"""Where a run has its relevant items. Every measure of accuracy is a sum over these."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from rmcore._fast import measures as kernels
-from rmcore.data.qrels import Qrels
+from rmcore._fast.csr import Rows, block_of
+from rmcore._fast.jit import kernel
 from rmcore.run import Run
 
 
@@ -26,32 +26,42 @@ class Hits:
 
 
 def find_hits(
-    lists: Run,
+    run: Run,
     gains: sparse.csr_array,
     k: int | None = None,
     rows: np.ndarray | None = None,
     columns: np.ndarray | None = None,
 ) -> Hits:
-    """The hits in the top `k` of `lists`. `gains` stores the relevant pairs only.
+    """The hits in the top `k` of a run. `gains` stores the relevant pairs only.
 
     `rows` and `columns` give the place in `gains` of each of the run's users and items, or -1.
     By default they have the same positions in both.
     """
-    rows = np.arange(len(lists.users)) if rows is None else rows
-    columns = np.arange(len(lists.items)) if columns is None else columns
-    arrays = (lists.starts, lists.ranked, rows, columns, gains.indptr, gains.indices)
-    compact = (np.ascontiguousarray(array, np.int32) for array in arrays)
-    return Hits(gains, *kernels.find_hits(*compact, gains.shape[1], k or len(lists.ranked)))
+    rows = np.arange(len(run.users), dtype=np.int32) if rows is None else rows
+    columns = np.arange(len(run.items), dtype=np.int32) if columns is None else columns
+    lists, relevant = Rows(run.starts, run.ranked, run.scores), block_of(gains, 0, gains.shape[0])
+    depth = k or len(run.ranked)
+    return Hits(gains, *_find_hits(lists, rows, columns, relevant, gains.shape[1], depth))
 
 
-def judged_hits(run: Run, qrels: Qrels, k: int | None = None) -> Hits:
-    """The hits in the top `k` of a run, matched to the judgments by id."""
-    rows, columns = qrels.topic_positions(run.users), qrels.document_positions(run.items)
-    return find_hits(run, qrels.gains, k, rows, columns)
-
-
-def places(hits: Hits, run: Run, qrels: Qrels) -> np.ndarray:
-    """Where each of a run's `judged_hits` stands in `run.ranked`."""
-    first = np.zeros(len(qrels.topics) + 1, int)  # The spare last slot takes unjudged topics.
-    first[qrels.topic_positions(run.users)] = run.starts[:-1]
-    return first[hits.rows] + hits.ranks - 1
+@kernel
+def _find_hits(
+    lists: Rows, rows: np.ndarray, columns: np.ndarray, gains: Rows, width: int, depth: int
+) -> np.ndarray:
+    """The `rows`, `ranks` and `entries` of the hits. `width` is the number of columns of gains."""
+    hits = np.empty((3, len(lists.columns) + 1), np.int32)
+    entry_of = np.full(width + 1, -1, np.int32)  # The spare last slot answers for column -1.
+    found = 0
+    for owner, row in enumerate(rows):
+        if row < 0:
+            continue
+        for entry in range(gains.starts[row], gains.starts[row + 1]):
+            entry_of[gains.columns[entry]] = entry
+        first = lists.starts[owner]
+        for place in range(min(depth, lists.starts[owner + 1] - first)):
+            entry = entry_of[columns[lists.columns[first + place]]]
+            hits[0, found], hits[1, found], hits[2, found] = row, place + 1, entry
+            found += entry >= 0  # A miss is overwritten, which is quicker than a branch.
+        for entry in range(gains.starts[row], gains.starts[row + 1]):
+            entry_of[gains.columns[entry]] = -1
+    return hits[:, :found].copy()

@@ -1,15 +1,27 @@
 """How every kernel is compiled."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import caching, cgutils
 from numba.extending import intrinsic
+
+
+class _OptionalCache(caching.FunctionCache):
+    """The cache only saves time, so a full disk must not stop the work."""
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except OSError:
+            with suppress(OSError):
+                self.flush()  # The index may now name machine code that was never written.
 
 
 @cache
@@ -18,13 +30,15 @@ def _checksum(folder: Path) -> int:
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
-    # Numba's cache watches only a kernel's own file, and would miss a change in one that it calls.
-    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):x}"
-    jit = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
-    try:
-        return jit(cache=True)(function)
-    except RuntimeError:  # No folder can be written to, so each process compiles anew.
-        return jit()(function)
+    # Numba's cache watches only a kernel's own file. It would miss a change in these options, or
+    # in a kernel or constant from another file, so the cached name includes their checksums.
+    for folder in (Path(__file__).parent, Path(function.__code__.co_filename).parent):
+        function.__qualname__ += f"_{_checksum(folder):x}"
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # With no folder to write to, each process compiles anew.
+        compiled._cache = _OptionalCache(function)
+    return compiled
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -1,15 +1,12 @@
-"""The largest entries in each row of a sparse product: for each query, the best documents.
-
-Documents are the packed rows. For neighbourhoods they are users, and a query is a profile.
-"""
-
-from typing import Any
+"""The kernel behind product.py, which says what queries and documents are."""
 
 import numpy as np
 from numpy import ndarray, uint32
 
+from rmcore._fast.csr import Lists, Rows
 from rmcore._fast.head import add_rows
 from rmcore._fast.jit import kernel
+from rmcore._fast.packing import Packed
 from rmcore._fast.top import offer_all, sort_best_first
 
 TILE = 8192
@@ -18,25 +15,16 @@ TILE = 8192
 
 @kernel
 def find_nearest(
-    packed: Any,
-    scale: ndarray,
-    queries: Any,
-    barred: Any,
-    ordered: bool,
-    values: ndarray,
-    ids: ndarray,
+    packed: Packed, scale: ndarray, queries: Rows, barred: Rows, ordered: bool, lists: Lists
 ) -> None:
-    """Fill `values` and `ids` with the largest positive scale[d] * (query · document d).
+    """Fill `lists` with each query's largest positive scale[d] * (query · document d).
 
-    `queries` are CSR rows, and so are the documents that are `barred` to each. With
+    The documents are the rows of `packed`, less those in the query's row of `barred`. With
     `ordered`, the best come first.
     """
-    (starts, items, weights), unit, slot, head = queries, packed.unit, packed.slot, packed.by_item
-    column_starts, holders, ratings = (
-        packed.column_starts,
-        packed.column_users,
-        packed.column_ratings,
-    )
+    (starts, items, weights), (values, ids) = queries, lists
+    unit, slot, head = packed.unit, packed.slot, packed.by_item
+    column_starts, holders, ratings = packed.tail_by_item
     tile = min(TILE, len(scale))
     dots, offered, met = np.zeros(tile), np.empty(tile), np.empty(tile + 1, np.int32)
     part, sums = np.empty(tile, np.uint16), np.empty(tile, np.uint32)
@@ -48,11 +36,12 @@ def find_nearest(
     for first in range(0, len(scale), tile):
         width = min(tile, len(scale) - first)
         for query in range(len(values)):
-            # `met` lists the documents that were reached, until a scan of all is cheaper.
+            # `met` lists the `size` documents that the query reaches. Once they are an eighth of
+            # the tile, it is cheaper to stop listing them and to scan the whole tile.
             count = size = 0
             for at in range(starts[query], starts[query + 1]):
                 weight, row = weights[at], slot[items[at]]
-                if row < 0:
+                if row < 0:  # An item of the tail. Its cursor is where the last tile stopped.
                     cursor, end = uint32(cursors[at]), uint32(column_starts[items[at] + 1])
                     while cursor < end and holders[cursor] < first + width:
                         place = uint32(holders[cursor] - first)
@@ -63,6 +52,7 @@ def find_nearest(
                         cursor = uint32(cursor + 1)
                     cursors[at] = cursor
                     continue
+                # An item of the head. A whole code is kept for `add_rows`, which is quicker.
                 code, size = weight / unit, width
                 if code <= packed.top_code and code == int(code):
                     terms[count, 0], terms[count, 1] = row, code
@@ -74,9 +64,10 @@ def find_nearest(
 
             if count:
                 add_rows(head, first, terms, count, packed.top_code, part, sums[:width])
-            for at in range(barred[0][query], barred[0][query + 1]):
-                if first <= barred[1][at] < first + width:
-                    dots[barred[1][at] - first] = sums[barred[1][at] - first] = 0
+            for at in range(barred.starts[query], barred.starts[query + 1]):
+                document = barred.columns[at]
+                if first <= document < first + width:
+                    dots[document - first] = sums[document - first] = 0
             if 8 * size < width:
                 for at in range(size):
                     offered[at], dots[met[at] - first] = dots[met[at] - first] * scale[met[at]], 0

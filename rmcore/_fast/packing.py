@@ -6,17 +6,22 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
+from rmcore._fast.csr import Rows, compact_csr
 from rmcore._fast.head import separate
-from rmcore.ratings import compact_csr
 
 HEAD_DENSITY = 1 / 64
 """An item joins the head when this share of the users rated it. The head thus takes at most 128
 bytes a rating, however many users and items there are."""
 TOP_CODE = 20
+MOST_HEAD_ITEMS = (2**32 - 1) // TOP_CODE**2
+"""Products of two codes are summed over the head in 32 bits, which a wider head could overflow."""
 
 
 class Packed(NamedTuple):
-    """Ratings in whole or half stars are `unit` times a small code. Others have no head."""
+    """A rating in whole or half stars is `unit` times a small whole number, its code.
+
+    Other ratings have no codes. Their `top_code` is 0, and all of them are in the tail.
+    """
 
     unit: float
     top_code: int
@@ -26,20 +31,24 @@ class Packed(NamedTuple):
     by_item: ndarray  # The same, transposed.
     tail_starts: ndarray  # The tail, by user.
     tail_items: ndarray
-    tail_cells: ndarray
-    column_starts: ndarray  # The tail, by item.
-    column_users: ndarray
-    column_ratings: ndarray
+    tail_cells: ndarray  # Each rating's position among the `UserRatingPairs`.
+    tail_by_item: Rows  # Its columns are users, and its values ratings.
 
 
-class Cells(NamedTuple):
+class UserRatingPairs(NamedTuple):
     """(user, rating) pairs, so that a formula is evaluated once for all of a user's equal ratings.
 
-    With codes, the pair (v, code) is cell `v * (top_code + 1) + code`. Else each rating is a cell.
+    A pair's position is called its cell. With codes, the pair (v, code) is the cell
+    `v * (top_code + 1) + code`. Without them, each rating is a cell of its own.
     """
 
     users: ndarray
     ratings: ndarray
+
+
+class Packing(NamedTuple):
+    packed: Packed
+    pairs: UserRatingPairs
 
 
 def _as_codes(ratings: ndarray) -> tuple[float, ndarray]:
@@ -52,34 +61,42 @@ def _as_codes(ratings: ndarray) -> tuple[float, ndarray]:
     return 1.0, np.zeros(0, np.uint8)
 
 
-def pack(matrix: sparse.csr_array) -> tuple[Packed, Cells]:
+def pack(matrix: sparse.csr_array) -> Packing:
     users, items = matrix.shape
     item_counts = np.bincount(matrix.indices, minlength=items)
     unit, codes = _as_codes(matrix.data)
     top_code = int(codes.max(initial=0))
     head = np.flatnonzero(item_counts >= max(HEAD_DENSITY * users, 2) if top_code else [])
-    head = head[np.argsort(-item_counts[head], kind="stable")].astype(np.int32)
+    head = head[np.argsort(-item_counts[head], kind="stable")][:MOST_HEAD_ITEMS].astype(np.int32)
     slot = np.full(items, -1, np.int32)
     slot[head] = np.arange(len(head))
 
-    by_user, by_item = (
-        np.zeros((users, len(head)), np.uint8),
-        np.zeros((len(head), users), np.uint8),
-    )
+    by_user = np.zeros((users, len(head)), np.uint8)
+    by_item = np.zeros((len(head), users), np.uint8)
     starts = np.zeros(users + 1, np.int32)
     entries = np.empty(matrix.nnz - item_counts[head].sum(), np.int32)
-    pattern = (np.asarray(part, np.int32) for part in (matrix.indptr, matrix.indices))
-    separate(*pattern, codes, slot, by_user, by_item, starts, entries)
+    coded = Rows(np.asarray(matrix.indptr, np.int32), np.asarray(matrix.indices, np.int32), codes)
+    separate(coded, slot, by_user, by_item, starts, entries)
     tail = compact_csr(matrix.data[entries], matrix.indices[entries], starts, items)
     columns = tail.tocsc()
 
     owners = np.repeat(np.arange(users, dtype=np.int32), np.diff(starts))
     if top_code:
         levels = np.arange(top_code + 1) * unit
-        cells = Cells(np.repeat(np.arange(users), len(levels)), np.tile(levels, users))
-        entries = owners * len(levels) + codes[entries]
+        pairs = UserRatingPairs(np.repeat(np.arange(users), len(levels)), np.tile(levels, users))
+        cells = owners * len(levels) + codes[entries]
     else:
-        cells = Cells(owners, matrix.data)
-    dense = (unit, top_code, head, slot, by_user, by_item)
-    by_column = (columns.indptr, columns.indices, columns.data)
-    return Packed(*dense, starts, tail.indices, entries, *by_column), cells
+        pairs, cells = UserRatingPairs(owners, matrix.data), entries
+    packed = Packed(
+        unit=unit,
+        top_code=top_code,
+        head_items=head,
+        slot=slot,
+        by_user=by_user,
+        by_item=by_item,
+        tail_starts=starts,
+        tail_items=tail.indices,
+        tail_cells=cells,
+        tail_by_item=Rows(columns.indptr, columns.indices, columns.data),
+    )
+    return Packing(packed, pairs)

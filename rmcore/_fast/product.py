@@ -1,43 +1,58 @@
-"""The best entries of a sparse product, without forming it."""
+"""The largest entries in each row of a sparse product, found without forming the product.
 
-from typing import Any
+The rows of one factor are called queries, and the columns of the other documents. To find
+neighbours, a query is a user's ratings and the documents are all users. To make lists, a query is
+a user's weights and the documents are the items.
+"""
+
+from functools import partial
 
 import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
+from rmcore._fast import csr
 from rmcore._fast.blocks import map_blocks
-from rmcore._fast.csr import block_of, empty_lists, require_room, stacked, unpadded
 from rmcore._fast.nearest import find_nearest
 from rmcore._fast.packing import Packed
-from rmcore.ratings import compact_csr
 
 
 def best_products(
     queries: sparse.csr_array, documents: Packed, scale: ndarray, barred: sparse.csr_array, n: int
 ) -> sparse.csr_array:
-    """For each query, the `n` documents with the largest positive scale * (query · document), best
-    first, leaving out those that its row of `barred` names."""
-    shared = (documents, scale, queries, barred, n, True)
-    return stacked(map_blocks(_best_block, shared, queries.shape[0], "Lists"), len(scale))
+    """For each query, the `n` documents d with the largest positive scale[d] * (query · d), best
+    first. The documents in the query's row of `barred` are left out."""
+    work = partial(_best_block, queries, documents, scale, barred, n, ordered=True)
+    return csr.stacked(map_blocks(work, queries.shape[0], "Lists"), len(scale))
 
 
 def nearest(
     queries: sparse.csr_array, documents: Packed, scale: ndarray, selves: ndarray, k: int
 ) -> sparse.csr_array:
-    """The same in no special order, where each query is a document, or -1, and is barred itself."""
+    """For each query, the `k` documents d with the largest positive scale[d] * (query · d), in no
+    special order.
+
+    Nobody is their own neighbour, so `selves` gives the document that each query stands for, to be
+    left out. It is -1 for a query that is not among the documents, such as a new user.
+    """
     k = min(k, len(scale))
-    require_room(len(selves), k, "neighbours")
-    barred = compact_csr(np.ones(len(selves)), selves, np.arange(len(selves) + 1), len(scale))
-    shared = (documents, scale, queries, barred, k, False)
-    return stacked(map_blocks(_best_block, shared, len(selves), "Neighbours"), len(scale))
+    csr.require_room(len(selves), k, "neighbours")
+    barred = csr.compact_csr(np.ones(len(selves)), selves, np.arange(len(selves) + 1), len(scale))
+    work = partial(_best_block, queries, documents, scale, barred, k, ordered=False)
+    return csr.stacked(map_blocks(work, len(selves), "Neighbours"), len(scale))
 
 
-def _best_block(shared: Any, start: int, stop: int) -> tuple[ndarray, ...]:
-    documents, scale, queries, barred, n, ordered = shared
-    rows, lists = (
-        (block_of(queries, start, stop), block_of(barred, start, stop)),
-        empty_lists(stop - start, n),
-    )
-    find_nearest(documents, scale, *rows, ordered, *lists)
-    return unpadded(*lists)
+def _best_block(
+    queries: sparse.csr_array,
+    documents: Packed,
+    scale: ndarray,
+    barred: sparse.csr_array,
+    n: int,
+    start: int,
+    stop: int,
+    ordered: bool,
+) -> csr.Rows:
+    lists = csr.empty_lists(stop - start, n)
+    some_queries, their_barred = (csr.block_of(each, start, stop) for each in (queries, barred))
+    find_nearest(documents, scale, some_queries, their_barred, ordered, lists)
+    return csr.unpadded(lists)

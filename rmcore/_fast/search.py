@@ -1,133 +1,194 @@
 """RM2's exact top-N: score items in falling order of their bound, until that is below the N-th
 best score. bound.py gives the notation."""
 
-from typing import Any
+import threading
+from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray, uint32
 
-from rmcore._fast.bound import LANES, bound_keys, jensen, mix, sum_of_logs
-from rmcore._fast.gather import gather_own, gather_raters, link_tail
+from rmcore._fast.bound import add_neighbours, bound_keys, jensen, sum_of_logs
+from rmcore._fast.csr import Lists, Rows, empty_lists, unpadded
+from rmcore._fast.gather import (
+    LANES,
+    OwnItems,
+    Terms,
+    gather_dense,
+    gather_raters,
+    gather_sparse,
+    link_tail,
+)
 from rmcore._fast.jit import inner_kernel, kernel
+from rmcore._fast.packing import Packed
+from rmcore._fast.tables import Candidates, ScoreTables, TailTree
 from rmcore._fast.top import beats, offer, offer_all, sort_best_first
 
 SLACK = 1e-9
 """The search goes on this far, relatively, past the point where exact arithmetic could stop."""
+MOST_DENSE = 2**22
+"""The most neighbours times own items that are held densely, in 32 MB. Past it, a user takes
+memory only for the ratings that their neighbours gave."""
 
 
-@inner_kernel
-def _sums(
-    w: ndarray,
-    rows: ndarray,
-    shares: ndarray,
-    raters: int,
-    b: ndarray,
-    own_q: ndarray,
-    q: float,
-    c: ndarray,
-    y: ndarray,
-) -> None:
-    """y_j for one item, from its q and the p(v) s_vi of the neighbours who rated it."""
-    weight = 0.0
-    for at in range(raters):
-        weight += shares[at] * b[rows[at]]
-    for j in range(len(y)):
-        y[j] = q * c[j] + weight * own_q[j]
-    mix(w, rows, shares, raters, y)
+class Scratch(NamedTuple):
+    """A zero for each item. The search changes a few and puts them back, so that a user's cost
+    does not depend on the size of the catalogue."""
+
+    last_link: ndarray
+    g_s: ndarray
+
+
+_of_thread = threading.local()
+
+
+def search(
+    packed: Packed,
+    tables: ScoreTables,
+    candidates: Candidates,
+    profiles: Rows,
+    neighbourhoods: Rows,
+    n: int,
+) -> tuple[Rows, ndarray]:
+    """Each profile's best `n` items, and how many exact scores it took to find them.
+
+    The values of `neighbourhoods` are p(v).
+    """
+    users, items = len(profiles.starts) - 1, len(tables.q)
+    lists, scored = empty_lists(users, n), np.zeros(users, np.int32)
+    # A search that fails leaves its scratch dirty. So the thread gives the scratch up, and only
+    # gets it back from a search that finishes.
+    scratch = vars(_of_thread).pop("scratch", None)
+    if scratch is None or len(scratch.g_s) != items:
+        scratch = Scratch(np.zeros(items, uint32), np.zeros(items))
+    _search(
+        packed, tables, candidates, profiles, neighbourhoods, MOST_DENSE, scratch, lists, scored
+    )
+    _of_thread.scratch = scratch
+    return unpadded(lists), scored
 
 
 @kernel
-def _offer_unmet(
-    tree: Any, base: float, n: int, last: ndarray, values: ndarray, ids: ndarray, size: int
+def _search(
+    packed: Packed,
+    tables: ScoreTables,
+    candidates: Candidates,
+    profiles: Rows,
+    neighbourhoods: Rows,
+    most_dense: int,
+    scratch: Scratch,
+    lists: Lists,
+    scored: ndarray,
+) -> None:
+    s, head_size, last_link = tables.s, len(packed.head_items), scratch.last_link
+    no_rows = Rows(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
+    for user in range(len(scored)):
+        own_items = profiles.columns[profiles.starts[user] : profiles.starts[user + 1]].copy()
+        span = slice(neighbourhoods.starts[user], neighbourhoods.starts[user + 1])
+        near, p_v = neighbourhoods.columns[span], neighbourhoods.values[span]
+        n, k = len(own_items), len(near)
+        if n == 0 or k == 0:
+            continue
+
+        # Gather the neighbours' ratings.
+        tail, width = link_tail(packed, s, near, last_link), (n + LANES - 1) // LANES * LANES
+        terms = Terms(np.empty(k + 4, uint32), np.empty(k + 4))
+        dense, sparse = np.empty((k if k * width <= most_dense else 0, width)), no_rows
+        if len(dense):
+            gather_dense(packed, s, near, own_items, tail, dense)
+        else:
+            sparse = gather_sparse(packed, s, near, own_items, tail, terms)
+        own, b = OwnItems(dense, sparse, np.zeros(width)), np.empty(k)
+        for j in range(n):
+            own.q[j] = tables.q[own_items[j]]
+        for a in range(k):
+            b[a] = tables.b[near[a]]
+
+        # Bound every item that a neighbour may have rated, and queue the most promising.
+        c, g = jensen(own, n, b, p_v, terms)
+        log_c = sum_of_logs(c, n)
+        keys = bound_keys(packed, tables, candidates, own_items, near, g, tail, scratch.g_s)
+        best, best_ids, y = lists.values[user], lists.ids[user], np.empty(width)
+        first_keys, queue = np.empty(len(best) + 8), np.empty(len(keys) + len(best) + 8, np.int32)
+        length = offer_all(first_keys, queue, np.int64(0), keys, candidates.positions, 0.0)
+        sort_best_first(first_keys, queue, length)
+
+        # Score them exactly. `cutoff` is the least key with which an item can still make the list.
+        size, cutoff, done = np.int64(0), 0.0, 0
+        while done < length:
+            at, done = queue[done], done + 1
+            if keys[at] >= cutoff:
+                in_head = at < head_size
+                item = np.int64(packed.head_items[at] if in_head else tail.items[at - head_size])
+                raters = gather_raters(packed, s, near, p_v, item, tail, terms)
+                _exact_sums(own, terms, raters, b, tables.q[item], c, y)
+                score = sum_of_logs(y, n) + (1 - n) * tables.log_prior[item]
+                size, keys[at] = offer(best, best_ids, size, score, item), np.nan
+                scored[user] += 1
+                if size == len(best):
+                    needed = (best[0] - log_c - tables.top_log_prior) / n
+                    cutoff = n * np.exp(needed) * (1 - SLACK)
+            if done == len(first_keys) and first_keys[-1] >= cutoff:
+                # The queue ran out too soon, often among ties. Add all that reach the cutoff.
+                for at in range(len(keys)):
+                    queue[length] = at
+                    length += keys[at] >= cutoff
+
+        # Add the items that no neighbour rated. A made-up link keeps the user's own items out.
+        for item in own_items:
+            last_link[item] = 1
+        size = _offer_unrated(candidates.tree, log_c, n, last_link, best, best_ids, size)
+        sort_best_first(best, best_ids, size)
+        for item in own_items:
+            last_link[item] = 0
+        for item in tail.items:
+            last_link[uint32(item)] = 0
+
+
+@inner_kernel
+def _exact_sums(
+    own: OwnItems, raters: Terms, count: int, b: ndarray, q_i: float, c: ndarray, y: ndarray
+) -> None:
+    """Fill `y` with y_j(i), from q_i and the `count` neighbours who rated the item i."""
+    weight, q = 0.0, own.q
+    for at in range(count):
+        weight += raters.weights[at] * b[raters.places[at]]
+    for j in range(len(y)):
+        y[j] = q_i * c[j] + weight * q[j]
+    add_neighbours(own, raters, count, y)
+
+
+@kernel
+def _offer_unrated(
+    tree: TailTree,
+    log_c: float,
+    n: int,
+    last_link: ndarray,
+    values: ndarray,
+    ids: ndarray,
+    size: int,
 ) -> int:
-    """Offer the tail's items that no neighbour rated, whose score is base + n log q_i +
-    (1 - n) log p(i). Each node of the tree holds the best that its leaves could have."""
+    """Offer the heap (`values`, `ids`, `size`) the tail's items that have no link.
+
+    No neighbour rated such an item, so its score is log_c + n log q_i + (1 - n) log p(i). A node
+    of the tree gives the best score that any of its leaves could have, so most are never opened.
+    """
     log_q, log_prior, lowest = tree
     stack, depth = np.empty(64, np.int32), 1
     stack[0] = 1
     while depth:
         depth -= 1
         node = stack[depth]
-        score, item = base + n * log_q[node] + (1 - n) * log_prior[node], np.int64(lowest[node])
+        score, item = log_c + n * log_q[node] + (1 - n) * log_prior[node], np.int64(lowest[node])
         full = size == len(values)
-        if item >= len(last) or (full and not beats(score, item, values[0], ids[0])):
+        if item >= len(last_link) or (full and not beats(score, item, values[0], ids[0])):
             continue
         if 2 * node < len(lowest):
             left, right = 2 * node, 2 * node + 1
             on_left = n * log_q[left] + (1 - n) * log_prior[left]
             on_right = n * log_q[right] + (1 - n) * log_prior[right]
-            swap = beats(on_left, np.int64(lowest[left]), on_right, lowest[right])
-            stack[depth], stack[depth + 1] = left + swap, right - swap
+            left_first = beats(on_left, np.int64(lowest[left]), on_right, lowest[right])
+            stack[depth], stack[depth + 1] = left + left_first, right - left_first
             depth += 2
-        elif last[item] == 0:
+        elif last_link[item] == 0:
             size = offer(values, ids, size, score, item)
     return size
-
-
-@kernel
-def search(
-    packed: Any,
-    setting: Any,
-    candidates: Any,
-    profiles: Any,
-    neighbourhoods: Any,
-    last: ndarray,
-    reach: ndarray,
-    values: ndarray,
-    ids: ndarray,
-    scored: ndarray,
-) -> None:
-    """Fill `values` and `ids` with each user's list, and `scored` with the exact scores it took.
-
-    `profiles` and `neighbourhoods`, with p(v), are CSR rows. `last` and `reach` are scratch with a
-    zero for each item; they are left so, and thus the catalogue's size costs nothing.
-    """
-    (traits, places, tree), s, dense = candidates, setting.s, len(packed.head_items)
-    for user in range(len(values)):
-        own = profiles[1][profiles[0][user] : profiles[0][user + 1]].copy()
-        span = slice(neighbourhoods[0][user], neighbourhoods[0][user + 1])
-        near, p, n = neighbourhoods[1][span], neighbourhoods[2][span], len(own)
-        if n == 0 or len(near) == 0:
-            continue
-        links, linked_s, met = link_tail(packed, s, near, last)
-        tail, w = (last, links, linked_s), np.empty((len(near), (n + LANES - 1) // LANES * LANES))
-        gather_own(packed, s, near, own, tail, w)
-        rows, shares = np.empty(len(near) + 4, uint32), np.empty(len(near) + 4)
-        own_q, b = np.zeros(w.shape[1]), np.empty(len(near))
-        for j in range(n):
-            own_q[j] = setting.q[own[j]]
-        for a in range(len(near)):
-            b[a] = setting.b[near[a]]
-        constant, g, c = jensen(w, own_q, n, b, p, rows, shares)
-        keys = bound_keys(packed, setting, traits, own, near, g, tail, met, reach)
-
-        best, best_ids, y = values[user], ids[user], np.empty(w.shape[1])
-        queue, queued = np.empty(len(best) + 8), np.empty(len(keys) + len(best) + 8, np.int32)
-        length = offer_all(queue, queued, np.int64(0), keys, places, 0.0)
-        sort_best_first(queue, queued, length)
-        size, cutoff, at = np.int64(0), 0.0, 0
-        while at < length:
-            place, at = queued[at], at + 1
-            if keys[place] >= cutoff:
-                item = np.int64(packed.head_items[place] if place < dense else met[place - dense])
-                raters = gather_raters(packed, s, near, p, item, tail, rows, shares)
-                _sums(w, rows, shares, raters, b, own_q, setting.q[item], c, y)
-                score = sum_of_logs(y, n) + (1 - n) * setting.log_prior[item]
-                size, keys[place] = offer(best, best_ids, size, score, item), np.nan
-                scored[user] += 1
-                if size == len(best):
-                    needed = (best[0] - constant - setting.top_log_prior) / n
-                    cutoff = n * np.exp(needed) * (1 - SLACK)
-            if at == len(queue) and queue[-1] >= cutoff:  # Those left, often ties, need no order.
-                for place in range(len(keys)):
-                    queued[length] = place
-                    length += keys[place] >= cutoff
-
-        for item in own:
-            last[item] = 1
-        size = _offer_unmet(tree, constant, n, last, best, best_ids, size)
-        sort_best_first(best, best_ids, size)
-        for item in own:
-            last[item] = 0
-        for item in met:
-            last[uint32(item)] = 0

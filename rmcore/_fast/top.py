@@ -4,20 +4,18 @@ They are kept in a heap whose root is the worst: two arrays, `values` and `ids`,
 places are in use.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy import ndarray
 
+from rmcore._fast.csr import Lists, Rows
 from rmcore._fast.jit import inner_kernel, kernel
-
-TIE = 1e-12
-"""Values this close, relatively, differ only by rounding. The lower id then goes first."""
+from rmcore._fast.ties import TIE
 
 
 @kernel
 def beats(value: float, id: int, other_value: float, other_id: int) -> bool:
-    if abs(value - other_value) > TIE * min(abs(value), abs(other_value)):
+    """Whether `value` ranks above `other_value`. If they are tied, the lower id does."""
+    if abs(value - other_value) >= TIE * min(abs(value), abs(other_value)) and value != other_value:
         return value > other_value
     return id < other_id
 
@@ -56,7 +54,8 @@ def offer(values: ndarray, ids: ndarray, size: int, value: float, id: int) -> in
 
 @inner_kernel
 def _floor_of_best(maxima: ndarray, wanted: int) -> float:
-    """A value that `wanted` of the maxima reach, and few more; -inf if that is not positive."""
+    """A floor that at least `wanted` of the `maxima` reach, so that no value below it can be among
+    the best. Bisection finds a high one. It is -inf where too few of the maxima are positive."""
     low = high = 0.0
     for group in range(len(maxima)):
         high += maxima[group] / wanted if maxima[group] > 0 else 0
@@ -72,9 +71,10 @@ def _floor_of_best(maxima: ndarray, wanted: int) -> float:
 def offer_all(
     values: ndarray, ids: ndarray, size: int, offered: ndarray, their_ids: ndarray, floor: float
 ) -> int:
-    """Offer each value that reaches `floor`, and no NaN. Returns the new size.
+    """Offer each of `offered` that is at least `floor`, which NaN never is. Returns the new size.
 
-    The values are dealt into groups, whose maxima rule most of them out in vector code.
+    The values are dealt into groups, like cards. Vector code finds each group's maximum, and a
+    group whose maximum is too low is skipped whole.
     """
     groups = min(max(4 * len(values), 128), len(offered))
     maxima = np.full(groups, -np.inf)
@@ -104,15 +104,15 @@ def sort_best_first(values: ndarray, ids: ndarray, size: int) -> None:
 
 
 @kernel
-def best_of_rows(
-    scores: ndarray, profiles: Any, items: ndarray, values: ndarray, ids: ndarray
-) -> None:
-    """Fill each row of `values` and `ids` with the best scores that are not NaN, and are outside
-    that row of the CSR `profiles`. An empty profile gets nothing."""
-    starts, own, _ = profiles
-    for row in range(len(values)):
-        for at in range(starts[row], starts[row + 1]):
-            scores[row, own[at]] = np.nan
-        if starts[row] < starts[row + 1]:
-            size = offer_all(values[row], ids[row], np.int64(0), scores[row], items, -np.inf)
-            sort_best_first(values[row], ids[row], size)
+def best_of_rows(scores: ndarray, profiles: Rows, items: ndarray, lists: Lists) -> None:
+    """Fill `lists` with the best of each row of `scores`, whose columns are `items`.
+
+    NaN and the items in the row's profile are left out. An empty profile gets no list.
+    """
+    for row in range(len(scores)):
+        values, ids = lists.values[row], lists.ids[row]
+        for at in range(profiles.starts[row], profiles.starts[row + 1]):
+            scores[row, profiles.columns[at]] = np.nan
+        if profiles.starts[row] < profiles.starts[row + 1]:
+            size = offer_all(values, ids, np.int64(0), scores[row], items, -np.inf)
+            sort_best_first(values, ids, size)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 
-from rmcore.errors import InputError, note
+from rmcore.errors import InputError, note, option
 
 Column = str | int | None
 """A column's name, or its number from 1. None leaves the choice to rmcore."""
@@ -56,11 +56,6 @@ def choices(
         "rating": "none" if ignore_ratings else rating,
         "time": time,
     }
-
-
-def option(role: str) -> str:
-    """How the caller names the column for a role."""
-    return f"--{role}-column ({role}= in Python)"
 
 
 def _plain(name: object) -> str:
@@ -116,7 +111,7 @@ def by_position(width: int, chosen: Mapping[str, Column], source: str) -> dict[s
         raise InputError(
             f"{source} has {width:,} columns and no header, so it does not look like rows of user, "
             f"item and rating. If it is, number the columns from 1 with {option('user')}, "
-            "--item-column and so on."
+            f"{option('item')} and so on."
         )
     found = _chosen(range(1, width + 1), chosen, source)
     for position, role in enumerate(ROLES[:width]):
@@ -126,8 +121,8 @@ def by_position(width: int, chosen: Mapping[str, Column], source: str) -> dict[s
         chosen["rating"] is None and "rating" not in found and len(found) < width
     ):
         raise InputError(
-            f"{source} has no header. Number its columns from 1 with --user-column, "
-            "--item-column and --rating-column (user=, item= and rating= in Python)."
+            f"{source} has no header. Number its columns from 1 with {option('user')}, "
+            f"{option('item')} and {option('rating')}."
         )
     return found
 

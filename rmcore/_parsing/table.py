@@ -4,16 +4,25 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from rmcore._parsing.cells import THOUSANDS, Ids, moment, numbers
-from rmcore._parsing.columns import option
-from rmcore.errors import InputError, note
-from rmcore.ratings import Ratings
+from rmcore._support.repeats import latest_rows
+from rmcore.errors import InputError, note, option
 
-_DROPPED = 5e-324  # Marks an invalid rating until repeats are settled: it may be a pair's latest.
+
+class Entries(NamedTuple):
+    """The arguments of `Ratings.from_codes`."""
+
+    users: np.ndarray
+    items: np.ndarray
+    rows: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+    times: np.ndarray | None
 
 
 @dataclass
@@ -28,8 +37,8 @@ class Table:
     place: Callable[[int], str]
     guessed: bool = False
 
-    def to_ratings(self, drop_invalid: bool, binary: bool) -> Ratings:
-        """Uses the table up, so that a large one is not held beside its ratings."""
+    def entries(self, drop_invalid: bool, binary: bool) -> Entries:
+        """The rows that pass. This empties `cells`, so that a large table is not held twice."""
         rated = self.cells.get("rating")
         values = np.ones(len(self.users.codes)) if rated is None else numbers(rated)
         filled = self._filled_rows(values)
@@ -38,19 +47,33 @@ class Table:
         invalid = filled & ~(np.isfinite(values) & (values > 0))
         if invalid.any():
             self._report_invalid(values, invalid, drop_invalid and (filled & ~invalid).any())
-        values[:] = np.where(invalid, _DROPPED, 1 if binary else values)
+        if binary:
+            values[:] = 1
         times = self._times(filled)
         del rated
         self.cells.clear()
         pa.default_memory_pool().release_unused()
 
-        rows = slice(None) if filled.all() else filled
-        codes = (self.users.codes[rows], self.items.codes[rows])
+        users, items = self.users, self.items
+        rows = slice(None) if filled.all() else np.flatnonzero(filled)
+        if invalid.any():
+            # Repeats are settled first: if a pair's latest rating is invalid, the pair is dropped.
+            latest = latest_rows(self._pairs()[rows], None if times is None else times[rows])
+            rows = np.flatnonzero(filled)[latest]
+            if not len(rows := rows[~invalid[rows]]):
+                raise InputError(
+                    f"{self.source} has no valid rating left. Try {option('binary', True)} "
+                    f"without {option('drop_invalid', True)}."
+                )
+        users, items = Ids(users.names, users.codes[rows]), Ids(items.names, items.codes[rows])
+        if invalid.any():
+            users, items = users.used(), items.used()
         times = None if times is None else times[rows]
-        ratings = Ratings.from_codes(
-            self.users.names, self.items.names, *codes, values[rows], times
-        )
-        return _without_dropped(ratings, self.source) if invalid.any() else ratings
+        return Entries(users.names, items.names, users.codes, items.codes, values[rows], times)
+
+    def _pairs(self) -> np.ndarray:
+        """For each row, one number that stands for its user and item."""
+        return self.users.codes.astype(np.int64) * len(self.items.names) + self.items.codes
 
     def _at(self, rows: np.ndarray) -> str:
         return f"{self.source}, {self.place(int(rows.argmax()))}"
@@ -109,7 +132,7 @@ class Table:
                 raise InputError(
                     f"{self.source} does not look like rows of user, item and rating: from "
                     f"{self.place(0)} on, {sign}. If it holds ratings, add a header, or number "
-                    f"the columns from 1 with {option('user')}, --item-column and so on."
+                    f"the columns from 1 with {option('user')}, {option('item')} and so on."
                 )
 
     def _report_invalid(self, values: np.ndarray, invalid: np.ndarray, drop: bool) -> None:
@@ -127,8 +150,9 @@ class Table:
             )
         raise InputError(
             f"{self._at(invalid)}: {cell} is not a positive rating, "
-            f"which RM2 needs (in all: {counts}). Leave such rows out with --drop-invalid, or "
-            "count every row as 1 with --binary (drop_invalid=True or binary=True in Python)."
+            f"which RM2 needs (in all: {counts}). Leave such rows out with "
+            f"{option('drop_invalid', True)}, or count every row as 1 with "
+            f"{option('binary', True)}."
         )
 
     def _times(self, filled: np.ndarray) -> np.ndarray | None:
@@ -143,20 +167,10 @@ class Table:
             f"{self._at(unread)}: {self._cell('time', unread)} is not a time such as 964982703 "
             "or 2024-01-31"
         )
-        pairs = self.users.codes.astype(np.int64) * len(self.items.names) + self.items.codes
-        if (np.diff(np.sort(pairs[filled])) == 0).any():
+        if (np.diff(np.sort(self._pairs()[filled])) == 0).any():
             raise InputError(
                 f"{problem}, and repeated pairs need one. Correct it, or let the last row win "
-                "with --time-column none (time='none' in Python)."
+                f"with {option('time', 'none')}."
             )
         note(f"{problem}, so the times were left out.")
         return None
-
-
-def _without_dropped(ratings: Ratings, source: str) -> Ratings:
-    kept = ratings.where(ratings.matrix.data != _DROPPED)
-    if not len(kept):
-        raise InputError(f"{source} has no valid rating left. Try --binary without --drop-invalid.")
-    users, items = Ids(kept.users, kept.rows).used(), Ids(kept.items, kept.matrix.indices).used()
-    codes = (users.codes, items.codes)
-    return Ratings.from_codes(users.names, items.names, *codes, kept.matrix.data, kept.times)

@@ -1,7 +1,20 @@
-"""Names listed within a sentence."""
+"""How lists of names, measures and p-values are written, in every message and table."""
 
 from collections.abc import Iterable
 from typing import Any
+
+LABELS = {
+    "ndcg": "nDCG",
+    "gini": "Gini",
+    "msi": "MSI",
+    "g_measure": "G-measure",
+    "map": "MAP",
+    "p": "P",
+    "alpha-ndcg": "α-nDCG",
+    "err-ia": "ERR-IA",
+}
+"""Each measure's name as papers print it."""
+DECIMALS = {"ndcg": 4, "gini": 4, "msi": 2}
 
 
 def joined(names: Iterable[str]) -> str:
@@ -14,3 +27,10 @@ def some(names: Any, shown: int = 5) -> str:
     """The first few names of a list or an array, and how many more there are."""
     more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
     return ", ".join(map(str, names[:shown])) + more or "none"
+
+
+def p_value(p: float, named: bool = False) -> str:
+    """For a table, "0.012" or "<0.001". If `named`, for a sentence: "p = 0.012" or "p < 0.001"."""
+    if p < 0.001:
+        return "p < 0.001" if named else "<0.001"
+    return f"p = {p:.3f}" if named else f"{p:.3f}"

@@ -9,8 +9,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
+from rmcore._fast.ties import TIE, best_first
 from rmcore.errors import InputError, note, require_kind
-from rmcore.experiments.significance import ROUNDING, SIGNIFICANCE, PairedTest, holm, paired_test
+from rmcore.experiments.significance import SIGNIFICANCE, paired_test, tested_together
 
 LEVELS = ("weak", "medium", "strong")
 
@@ -182,7 +183,7 @@ def _baselines(
     means: dict[str, float], drop_weakest: float, groups: Mapping[str, Hashable] | None
 ) -> pd.DataFrame:
     table = pd.DataFrame({"score": means}).rename_axis("run").sort_index()
-    table = table.sort_values("score", key=lambda score: score.round(12), kind="stable")
+    table = table.iloc[best_first(-table["score"])]
     if groups is not None:
         table["group"] = table.index.map({str(run): group for run, group in groups.items()})
         if table["group"].isna().any():
@@ -190,7 +191,7 @@ def _baselines(
     group = table.get("group", pd.Series(0, table.index))
     scores = table["score"].groupby(group)
     sizes = scores.transform("size")
-    table = table[scores.cumcount() + 1 > np.minimum(drop_weakest * sizes + ROUNDING, sizes - 1)]
+    table = table[scores.cumcount() + 1 > np.minimum(drop_weakest * sizes + TIE, sizes - 1)]
     codes = table["score"].groupby(group).transform(_thirds).astype(int)
     return table.assign(level=pd.Categorical.from_codes(codes, LEVELS, ordered=True))
 
@@ -198,7 +199,7 @@ def _baselines(
 def _thirds(scores: pd.Series) -> np.ndarray:
     """0, 1 or 2 for each score. One on a boundary takes the lower level, as in Table II."""
     edges = np.linspace(scores.min(), scores.max(), 4)
-    slack = ROUNDING * scores.abs().max()
+    slack = TIE * scores.abs().max()
     if edges[-1] - edges[0] <= slack:
         return np.ones(len(scores), int)
     return np.searchsorted(edges[1:3] + slack, scores)
@@ -207,14 +208,13 @@ def _thirds(scores: pd.Series) -> np.ndarray:
 def _tests(
     technique: str, baselines: pd.DataFrame, old: dict[str, pd.Series], new: dict[str, pd.Series]
 ) -> pd.DataFrame:
-    results = []
+    results = {}
     for run, scores in new.items():
         try:
-            results.append(paired_test(old[run], scores))
+            results[run] = paired_test(old[run], scores)
         except InputError as error:
             raise InputError(f"{technique}, run {run}: {error}") from None
-    tests, chosen = pd.DataFrame(results, columns=PairedTest._fields), baselines.loc[list(new)]
-    corrected = holm(tests["p"])
+    tests, chosen = tested_together(results).reset_index(drop=True), baselines.loc[list(new)]
     columns = {
         "technique": technique,
         "run": list(new),
@@ -223,8 +223,8 @@ def _tests(
         "after": [scores.mean() for scores in new.values()],
         "p": tests["p"],
         "verdict": list(map(_verdict, tests["difference"], tests["p"])),
-        "p_holm": corrected,
-        "verdict_holm": list(map(_verdict, tests["difference"], corrected)),
+        "p_holm": tests["p_holm"],
+        "verdict_holm": list(map(_verdict, tests["difference"], tests["p_holm"])),
     }
     return (
         pd.DataFrame(columns)

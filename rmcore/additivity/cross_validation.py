@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from rmcore._fast.blocks import tracked
+from rmcore._fast.ties import first_best
 from rmcore._support import ids
-from rmcore.additivity.diversifiers import Diversifier
 from rmcore.additivity.evaluation import Measure, evaluate, parse_measures
+from rmcore.additivity.rerankers import Technique, at_weights, weights_of
 from rmcore.data.qrels import Qrels, require_qrels
-from rmcore.errors import InputError, require_count, require_kind
-from rmcore.experiments.significance import ROUNDING
-from rmcore.run import Run
+from rmcore.errors import InputError, require_count
+from rmcore.run import Run, keeping_rank_order, list_starts, require_run
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,7 +28,7 @@ class CrossValidation:
     each run gets its own weight; by default all share one, as in Kharazmi et al. (2016).
     """
 
-    technique: Diversifier
+    technique: Technique
     runs: Mapping[str, Run]
     measures: list[Measure]
     topics: np.ndarray
@@ -46,7 +46,7 @@ class CrossValidation:
 
     def diversity(self, per_run: bool = False) -> pd.DataFrame:
         """The weight that each topic gets: the best on the other folds, and of equals the least."""
-        return self._table(np.array(self.technique.grid)[self._chosen(per_run)])
+        return self._table(np.array(weights_of(self.technique))[self._chosen(per_run)])
 
     def held_out(self, measure: str | None = None, per_run: bool = False) -> pd.DataFrame:
         """Each topic's score at a weight that was chosen without it."""
@@ -55,18 +55,22 @@ class CrossValidation:
 
     def at(self, diversity: float, measure: str | None = None) -> pd.DataFrame:
         """Each topic's score at a weight of the grid that was fixed beforehand."""
-        if diversity not in (grid := self.technique.grid):
+        if diversity not in (grid := weights_of(self.technique)):
             raise InputError(f"{diversity!r} is not one of the weights tried: {grid}.")
         return self._table(self._of(measure)[:, grid.index(diversity)])
 
     def reranked(self, name: str, per_run: bool = False) -> Run:
         """The run behind `held_out`, in full. A topic without judgments gets the usual weight."""
-        run, weights = self.runs[name], self.diversity(per_run)[name]
-        wanted = np.append(weights, weights.mode()[0])[ids.translate(run.users, self.topics)]
-        grid, chosen = np.unique(wanted, return_inverse=True)
-        swept = self.technique.sweep(run, grid.tolist())
-        choices = [one.ranked for one in swept]
-        return replace(swept[0], ranked=np.choose(chosen[run.owners], choices))
+        weights = self.diversity(per_run)[name]
+        by_topic = np.append(weights, weights.mode()[0])
+        grid = np.unique(by_topic).tolist()
+
+        def spliced(run: Run) -> list[Run]:
+            swept = at_weights(self.technique, run, grid)
+            wanted = [by_topic[ids.translate(one.users, self.topics)] for one in swept]
+            return [_spliced(run, swept, map(np.equal, wanted, grid))]
+
+        return keeping_rank_order(spliced, self.runs[name])[0]
 
     def on(self, topics: Iterable[Any]) -> CrossValidation:
         """The same experiment, had there been only these topics."""
@@ -92,25 +96,45 @@ class CrossValidation:
         return f"CrossValidation({name}, runs={len(self.runs):,}, topics={len(self.topics):,})"
 
 
+def _spliced(run: Run, parts: list[Run], wanted: Iterable[np.ndarray]) -> Run:
+    """A run for the users of `run`, which takes from each part the lists that `wanted` marks."""
+    frame = pd.concat(
+        part.to_frame()[marks[part.owners]] for part, marks in zip(parts, wanted, strict=True)
+    )
+    listed = frame["item"].unique()
+    brought_in = np.asarray(listed)[ids.positions(ids.index(run.items), listed) < 0]
+    items = np.append(run.items, brought_in) if len(brought_in) else run.items
+    owners = ids.positions(ids.index(run.users), frame["user"])
+    if (owners < 0).any():
+        raise InputError("rerank returned a list for a user or topic that the run does not have.")
+    order, ranked = (
+        np.argsort(owners, kind="stable"),
+        ids.positions(ids.index(items), frame["item"]),
+    )
+    starts = list_starts(owners, len(run.users))
+    return Run(run.users, items, starts, ranked[order], frame["score"].to_numpy()[order])
+
+
 def topic_folds(count: int, folds: int = 5, seed: int = 0) -> np.ndarray:
     """The fold of each topic: a seeded deal, as even as it can be."""
     return np.random.default_rng(seed).permutation(count) % folds
 
 
 def choose_by_folds(scores: np.ndarray, per_run: bool, folds: int = 5, seed: int = 0) -> np.ndarray:
-    """From (runs, grid, topics) scores, each (run, topic)'s first best step on the other folds."""
+    """For each run and topic, the step of the grid that does best on the other folds' topics.
+
+    `scores` is (runs, grid, topics). Without `per_run`, the runs choose together, by their mean.
+    """
     fold_of = topic_folds(scores.shape[2], folds, seed)
     chosen = np.empty((len(scores), len(fold_of)), int)
     scores = scores if per_run else scores.mean(axis=0, keepdims=True)
     for fold in range(folds):
-        means = scores[..., fold_of != fold].mean(axis=2)
-        best = means >= means.max(axis=1, keepdims=True) - ROUNDING
-        chosen[:, fold_of == fold] = best.argmax(axis=1)[:, None]
+        chosen[:, fold_of == fold] = first_best(scores[..., fold_of != fold].mean(axis=2))[:, None]
     return chosen
 
 
 def cross_validate(
-    technique: Diversifier,
+    technique: Technique,
     runs: Mapping[str, Run],
     qrels: Qrels,
     measures: str | Sequence[str] = "alpha-ndcg@20",
@@ -119,8 +143,10 @@ def cross_validate(
 ) -> CrossValidation:
     """Re-rank each of the named runs at λ = 0, 0.1, ..., 1, to cross-validate λ over topics.
 
-    >>> from rmcore.additivity.aspects import Aspects
-    >>> from rmcore.additivity.diversifiers import MMR
+    `technique` is a diversifier, or a re-ranker of your own: any object whose `rerank(run)` returns
+    a `Run`. To tune one of your own, give a dict that has a re-ranker for each weight.
+
+    >>> from rmcore import MMR, Aspects
     >>> topics, documents = np.arange(5), np.array(["a", "b", "c"])
     >>> lists = np.tile([0, 1, 2], (5, 1))
     >>> runs = {"mine": Run.from_padded(topics, documents, lists, -lists)}
@@ -130,17 +156,18 @@ def cross_validate(
     >>> tuned.diversity().mean().to_dict(), tuned.held_out().mean().to_dict()
     ({'mine': 0.4}, {'mine': 1.0})
     """
-    require_kind("technique", technique, Diversifier, "a diversifier such as MMR(aspects)")
+    grid = weights_of(technique)
     require_qrels(qrels)
     chosen = parse_measures(measures)
     if not (isinstance(runs, Mapping) and runs and chosen):
         raise InputError('Give at least one measure and one named run, as in {"bm25": run}.')
-    runs = {name: chosen[0].ordered(run) for name, run in runs.items()}
-    scores = np.empty((len(chosen), len(runs), len(technique.grid), len(qrels.topics)))
+    for name, run in (runs := dict(runs)).items():
+        require_run(run, f"The run {name}")
+    scores = np.empty((len(chosen), len(runs), len(grid), len(qrels.topics)))
     result = CrossValidation(technique, runs, chosen, qrels.topics, scores, folds, seed)
     measured = max(measure.k for measure in chosen) if all(m.k for m in chosen) else None
     for r, (name, run) in enumerate(tracked(runs.items(), len(runs), "Cross-validating")):
-        first, *others = technique.sweep(run, technique.grid, measured)
+        first, *others = at_weights(technique, run, grid, measured)
         scores[:, r, 0] = evaluate(first, qrels, chosen, name)[list(map(repr, chosen))].T
         for g, reranked in enumerate(others, 1):
             scores[:, r, g] = [measure(reranked, qrels) for measure in chosen]

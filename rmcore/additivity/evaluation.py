@@ -10,18 +10,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from rmcore import metrics as relevance
-from rmcore._fast.hits import judged_hits
+from rmcore import metrics
+from rmcore._fast.hits import Hits, find_hits
 from rmcore._support import ids
-from rmcore._support.wording import some
-from rmcore.additivity import subtopics as diversity
+from rmcore._support.wording import LABELS, some
+from rmcore.additivity import subtopics
 from rmcore.data.qrels import Qrels, require_qrels
-from rmcore.data.trec import AmbiguousRun
 from rmcore.errors import InputError, note, require_each
-from rmcore.run import Run, require_run
+from rmcore.run import Run, in_rank_order, require_run
 
-_LABELS = {"ndcg": "nDCG", "map": "MAP", "p": "P", "alpha-ndcg": "α-nDCG", "err-ia": "ERR-IA"}
-_NAME = re.compile(rf"({'|'.join(_LABELS)})(?:@0*([1-9][0-9]{{0,8}}))?")
+_NAME = re.compile(r"(ndcg|map|p|alpha-ndcg|err-ia)(?:@0*([1-9][0-9]{0,8}))?")
 _ideals: WeakKeyDictionary[Qrels, dict[Measure, np.ndarray]] = WeakKeyDictionary()
 
 
@@ -54,41 +52,45 @@ class Measure:
     @property
     def label(self) -> str:
         """The name as papers print it."""
-        return repr(self).replace(self.kind, _LABELS[self.kind])
+        return repr(self).replace(self.kind, LABELS[self.kind])
 
     def ordered(self, run: Run) -> Run:
         """The run in the order that this measure's official tool gives to its file."""
-        if self.needs_subtopics and isinstance(run, AmbiguousRun):
-            return run.by_rank or run
-        return run
+        return in_rank_order(run) if self.needs_subtopics else run
 
     def __call__(self, run: Run, qrels: Qrels) -> np.ndarray:
         hits = judged_hits(self.ordered(run), qrels, self.k)
         match self.kind:
             case "ndcg":
-                return relevance.ndcg(hits, self._ideal(qrels))
+                return metrics.ndcg(hits, self._ideal(qrels))
             case "map":
-                return relevance.average_precision(hits)
+                return metrics.average_precision(hits)
             case "p":
-                return relevance.precision(hits, self.k)
+                return metrics.precision(hits, self.k)
             case "alpha-ndcg":
-                return diversity.alpha_ndcg(hits, qrels, self._ideal(qrels))
+                return subtopics.alpha_ndcg(hits, qrels, self._ideal(qrels))
             case "err-ia":
-                return diversity.err_ia(hits, qrels, self.k)
+                return subtopics.err_ia(hits, qrels, self.k)
         raise InputError(f"Unknown measure {self.kind!r}. Make one with Measure.parse(name).")
 
     def _ideal(self, qrels: Qrels) -> np.ndarray:
         known = _ideals.setdefault(qrels, {})
         if self not in known:
             known[self] = (
-                diversity.ideal_alpha_dcg(qrels, self.k)
+                subtopics.ideal_alpha_dcg(qrels, self.k)
                 if self.needs_subtopics
-                else relevance.ideal_dcg(qrels.gains, self.k)
+                else metrics.ideal_dcg(qrels.gains, self.k)
             )
         return known[self]
 
     def __repr__(self) -> str:
         return f"{self.kind}@{self.k}" if self.k else self.kind
+
+
+def judged_hits(run: Run, qrels: Qrels, k: int | None = None) -> Hits:
+    """The hits in the top `k` of a run, matched to the judgments by id."""
+    rows, columns = qrels.topic_positions(run.users), qrels.document_positions(run.items)
+    return find_hits(run, qrels.gains, k, rows, columns)
 
 
 def parse_measures(names: str | Measure | Iterable[str | Measure]) -> list[Measure]:

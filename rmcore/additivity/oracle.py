@@ -1,10 +1,15 @@
 """How far re-ranking could go, if it knew the judgments."""
 
+import warnings
+from dataclasses import replace
+
 import numpy as np
 
 from rmcore.additivity.aspects import Aspects
-from rmcore.additivity.diversifiers import XQuAD
+from rmcore.additivity.evaluation import Measure, judged_hits
+from rmcore.additivity.xquad import XQuAD
 from rmcore.data.qrels import Qrels, require_qrels
+from rmcore.errors import Note
 from rmcore.run import Run
 
 
@@ -32,3 +37,16 @@ def oracle(run: Run, qrels: Qrels, n: int | None = None, depth: int = 100) -> Ru
     ['b', 'd', 'c', 'a']
     """
     return XQuAD(judged_aspects(qrels), 1, depth=depth, stop=0.5).rerank(run, n)
+
+
+def best_order(run: Run, qrels: Qrels, measure: Measure, depth: int) -> Run:
+    """The top `depth` of a run that was already measured, reordered to suit that measure."""
+    if measure.needs_subtopics:
+        # Measuring the run has already given the notes on topics and ids that do not match.
+        with warnings.catch_warnings(action="ignore", category=Note):
+            return oracle(run, qrels, measure.k, depth)
+    hits, grades = judged_hits(run, qrels, depth), np.zeros(len(run.ranked))
+    list_start = np.zeros(len(qrels.topics) + 1, int)  # The spare last slot takes unjudged topics.
+    list_start[qrels.topic_positions(run.users)] = run.starts[:-1]
+    grades[list_start[hits.rows] + hits.ranks - 1] = qrels.gains.data[hits.entries]
+    return replace(run, ranked=run.ranked[np.lexsort((-grades, run.owners))])

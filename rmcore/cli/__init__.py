@@ -13,13 +13,15 @@ import click
 
 from rmcore._fast.blocks import progress
 from rmcore.cli import audit, evaluate, recommend, reproduce
-from rmcore.errors import InputError, Note
+from rmcore.errors import InputError, Note, spelling_options_as
 
 # What a shell reports for a process that these signals end.
 INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
-class Mistake(click.ClickException):
+class InputFailure(click.ClickException):
+    """Ends the command with one message and no traceback."""
+
     exit_code = 2
 
 
@@ -34,9 +36,11 @@ class Commands(click.Group):
                 super().invoke(ctx)
                 sys.stdout.flush()
         except InputError as error:
-            raise Mistake(str(error)) from None
+            raise InputFailure(str(error)) from None
         except MemoryError:
-            raise Mistake("There is not enough memory. Use fewer data or shorter lists.") from None
+            raise InputFailure(
+                "There is not enough memory. Use fewer data or shorter lists."
+            ) from None
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(INTERRUPTED)
@@ -46,7 +50,7 @@ class Commands(click.Group):
             if isinstance(error, BrokenPipeError):
                 ctx.exit(PIPE_CLOSED)
             where = error.filename or "Standard output"
-            raise Mistake(f"{where}: {error.strerror or error}.") from None
+            raise InputFailure(f"{where}: {error.strerror or error}.") from None
 
 
 @contextmanager
@@ -63,7 +67,8 @@ def _notes_afterwards() -> Iterator[None]:
     cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
 )
 @click.version_option(package_name="rmcore", message="rmcore %(version)s")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Recommend with RM2, compare its smoothers, and audit gains over baselines.
 
     \b
@@ -72,6 +77,10 @@ def main() -> None:
       rmcore reproduce ratings.csv --out results
       rmcore evaluate qrels.txt run.txt -m ndcg@10
     """
+    # The library's messages name its keyword arguments, unless they are given this command's flags.
+    command = main.commands[str(ctx.invoked_subcommand)]
+    options = [each for each in command.params if isinstance(each, click.Option)]
+    ctx.with_resource(spelling_options_as({str(each.name): each.opts[-1] for each in options}))
     # Searching the libraries' many objects for garbage costs a short run 0.15 s.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

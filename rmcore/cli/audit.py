@@ -69,7 +69,7 @@ def audit(
     from rmcore.additivity.evaluation import Measure
     from rmcore.cli.audit_folders import audit_folders
     from rmcore.data.trec import read_qrels
-    from rmcore.report.audit_report import answers, audit_page
+    from rmcore.report.audit_report import answers, write_audit_report
     from rmcore.report.output import result_folder, write_csv
 
     measure = Measure.parse(measures[0])
@@ -80,7 +80,7 @@ def audit(
             )
         notes = list(dict.fromkeys(str(warning.message) for warning in caught))
         write_csv(result.runs, folder / "runs.csv")
-        audit_page(result, oracle, notes).write(folder)
+        write_audit_report(result, oracle, notes, folder)
     for message in notes:
         note(message)
     click.echo("\n".join(answers(result)))

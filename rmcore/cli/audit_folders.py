@@ -1,21 +1,18 @@
 """An audit of run files: a folder of baselines, and a folder for each technique."""
 
-import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from rmcore._fast.blocks import tracked
-from rmcore._fast.hits import judged_hits, places
 from rmcore._support.wording import some
 from rmcore.additivity.audit import Audit, audit
 from rmcore.additivity.evaluation import Measure, evaluate
-from rmcore.additivity.oracle import oracle
+from rmcore.additivity.oracle import best_order
 from rmcore.data.trec import Qrels, read_run, short_names
-from rmcore.errors import InputError, Note, note
+from rmcore.errors import InputError, note
 from rmcore.run import Run
 
 ORACLE_DEPTH = 100
@@ -58,7 +55,7 @@ def audit_folders(
         run, (name,) = read_run(baselines[key], order), short_names([baselines[key]])
         topics = run.users if own_topics else None
         old[name] = scores(run, baselines[key], topics)
-        best = measure(_best_order(measure.ordered(run), qrels, measure), qrels)
+        best = measure(best_order(measure.ordered(run), qrels, measure, ORACLE_DEPTH), qrels)
         ideal[name] = pd.Series(best, qrels.topics)[old[name].index]
         for technique, files in techniques.items():
             if key in files:
@@ -78,12 +75,3 @@ def _files(folder: Path) -> dict[str, Path]:
     if not files:
         raise InputError(f"{folder} has no files. Give the folder that holds the runs themselves.")
     return files
-
-
-def _best_order(run: Run, qrels: Qrels, measure: Measure) -> Run:
-    if measure.needs_subtopics:
-        with warnings.catch_warnings(action="ignore", category=Note):  # `evaluate` has said it all.
-            return oracle(run, qrels, measure.k, ORACLE_DEPTH)
-    hits, grades = judged_hits(run, qrels, ORACLE_DEPTH), np.zeros(len(run.ranked))
-    grades[places(hits, run, qrels)] = qrels.gains.data[hits.entries]
-    return replace(run, ranked=run.ranked[np.lexsort((-grades, run.owners))])

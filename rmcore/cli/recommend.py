@@ -18,8 +18,18 @@ from rmcore.errors import InputError, note
 if TYPE_CHECKING:
     from rmcore import Recommender, Run, Smoother
 
-# The keys of `models.named.MODELS`, which is too slow to import for --help.
-MODEL_NAMES = "rm2 rm2-idf rm1 popularity user-knn item-knn puresvd rp3beta ease"
+# Each model's public name. The models themselves are too slow to import for --help.
+MODELS = {
+    "rm2": "RM2",
+    "rm2-idf": "rm2_idf",
+    "rm1": "RM1",
+    "popularity": "Popularity",
+    "user-knn": "UserKNN",
+    "item-knn": "ItemKNN",
+    "puresvd": "PureSVD",
+    "rp3beta": "RP3beta",
+    "ease": "EASE",
+}
 
 
 @click.command()
@@ -29,10 +39,10 @@ MODEL_NAMES = "rm2 rm2-idf rm1 popularity user-knn item-knn puresvd rp3beta ease
 )
 @click.option(
     "--model",
-    type=click.Choice(MODEL_NAMES.split(), case_sensitive=False),
+    type=click.Choice(list(MODELS), case_sensitive=False),
     default="rm2",
     metavar="NAME",
-    help=f"One of {MODEL_NAMES.replace(' ', ', ')}.",
+    help=f"One of {', '.join(MODELS)}.",
 )
 @click.option(
     "--smoothing",
@@ -110,9 +120,8 @@ def recommend(
 def _model(
     name: str, smoothing: str | None, neighbours: int | None, settings: tuple[str, ...]
 ) -> Recommender:
-    from rmcore.cli.models import MODELS
-
-    defaults = {key: p.default for key, p in inspect.signature(MODELS[name]).parameters.items()}
+    make = getattr(rm, MODELS[name])
+    defaults = {key: p.default for key, p in inspect.signature(make).parameters.items()}
     given: dict[str, Any] = {}
     for key, option, value in (
         ("smoother", "--smoothing", None if smoothing is None else _smoother(smoothing)),
@@ -129,7 +138,7 @@ def _model(
             has = ", ".join(numeric) or "none"
             raise InputError(f"The model {name} has no setting {key!r} for --set. It has: {has}.")
         given[key] = _number(text, f"--set {key}=10")
-    return MODELS[name](**given)
+    return make(**given)
 
 
 def _smoother(text: str) -> Smoother:

@@ -61,7 +61,8 @@ def reproduce(
     from rmcore.data.movielens import RELEASES
     from rmcore.data.reading import read_split
     from rmcore.experiments.study import reproduce as run_study
-    from rmcore.report.study_report import write_report
+    from rmcore.experiments.study import spelling
+    from rmcore.report.study_report import write_study_report
 
     with result_folder(out) as folder:
         data: Any
@@ -75,5 +76,6 @@ def reproduce(
             )
         options: Any = {"neighbours": neighbours, "threshold": threshold, "by_time": by_time}
         study = run_study(data, name=Path(source).name, seed=seed, **options)
-        write_report(study, folder)
+        flags = f"--smoothing {spelling(study.best)} --neighbours {study.neighbours}"
+        write_study_report(study, folder, f"give rmcore recommend the options {flags}")
     click.echo(f"{study}\nThe report is {Path(out) / 'report.html'}")

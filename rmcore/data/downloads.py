@@ -19,7 +19,7 @@ from rmcore.errors import InputError
 with warnings.catch_warnings(action="ignore"):
     import pooch
 
-PATIENCE = 8  # Seconds of silence after which a server counts as unreachable.
+TIMEOUT = 8  # Seconds of silence after which a server counts as unreachable.
 
 
 class DataUnavailable(InputError):
@@ -60,7 +60,7 @@ def fetch(relative_path: str, sha256: str, urls: Sequence[str]) -> Path:
     for url in dict.fromkeys(sources):
         try:
             with _scratch() as scratch:
-                downloader = pooch.HTTPDownloader(timeout=PATIENCE)
+                downloader = pooch.HTTPDownloader(timeout=TIMEOUT)
                 downloader(url, download := Path(scratch, "download"), None)
                 return _keep(download, relative_path, sha256)
         except (OSError, ValueError) as error:
@@ -77,7 +77,7 @@ def fetch_wheel(file_name: str, sha256: str) -> Path:
         return path
     requirement = "==".join(file_name.split("-")[:2])
     pip = [sys.executable, "-m", "pip", "download", requirement, "--no-deps", "--only-binary=:all:"]
-    pip += ["--no-input", "--disable-pip-version-check", "--retries=0", f"--timeout={PATIENCE}"]
+    pip += ["--no-input", "--disable-pip-version-check", "--retries=0", f"--timeout={TIMEOUT}"]
     try:
         with _scratch() as scratch:
             subprocess.run([*pip, "--dest", scratch], check=True, capture_output=True)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
+from rmcore._fast.csr import compact_csr
 from rmcore._support import ids
 from rmcore.errors import InputError, require_kind
-from rmcore.ratings import compact_csr
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from rmcore._parsing import columns
-from rmcore._parsing.cells import Ids, text_ids
 from rmcore._parsing.columns import Column
 from rmcore._parsing.delimited import read_delimited
+from rmcore._parsing.frames import parquet_table
 from rmcore._parsing.table import Table
 from rmcore._parsing.text import FilePath, decode, read_bytes
 from rmcore._support import ids
 from rmcore.data.splits import Split
 from rmcore.errors import InputError
 from rmcore.ratings import Ratings
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def read_ratings(
@@ -53,7 +49,7 @@ def read_ratings(
     1   NA    Up     3.0
     """
     chosen = columns.choices(user, item, rating, time, ignore_ratings=binary and not drop_invalid)
-    return _file_table(path, chosen).to_ratings(drop_invalid, binary)
+    return Ratings.from_codes(*_file_table(path, chosen).entries(drop_invalid, binary))
 
 
 def read_split(
@@ -68,7 +64,7 @@ def read_split(
     known = read_ratings(train, drop_invalid=drop_invalid, binary=binary, **chosen)
     table = _file_table(test, columns.choices(**chosen, ignore_ratings=binary and not drop_invalid))
     # One row for each user is a sign of a wrong file, but not in a test file.
-    held_out = replace(table, guessed=False).to_ratings(drop_invalid, binary)
+    held_out = Ratings.from_codes(*replace(table, guessed=False).entries(drop_invalid, binary))
     if (ids.translate(held_out.users, known.users) < 0).all():
         raise InputError(f"{test} has no user of {train}. Check that its columns are the same.")
     users = np.array([*(known.user_index | held_out.user_index)], object)
@@ -93,56 +89,7 @@ def _within(ratings: Ratings, users: np.ndarray, items: np.ndarray) -> Ratings:
 def _file_table(path: FilePath, chosen: dict[str, Column]) -> Table:
     data = read_bytes(path)
     if data.startswith(b"PAR1") and b"\0" in data:
-        return _parquet_table(data, chosen, str(path))
+        return parquet_table(data, chosen, str(path))
     text = decode(data, path)
     del data  # Closing the text frees it.
     return read_delimited(text, chosen, str(path))
-
-
-def _parquet_table(data: bytes, chosen: dict[str, Column], source: str) -> Table:
-    import pyarrow.parquet
-
-    try:
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
-        names = file.schema_arrow.names
-        found = columns.by_name(names, chosen, source)
-        table = file.read([names[position] for position in found.values()], use_threads=False)
-        cells = {role: _plain(table[names[position]]) for role, position in found.items()}
-        users, items = (text_ids(cells.pop(role).cast(pa.string())) for role in ("user", "item"))
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{source}: cannot read this Parquet file ({error}).") from None
-    return Table(source, users, items, cells, place=lambda row: f"row {row + 1}")
-
-
-def frame_table(frame: pd.DataFrame, chosen: dict[str, Column]) -> Table:
-    """A DataFrame's columns, found and checked like those of a file. Ids keep their type."""
-    source = "The DataFrame"
-    if not hasattr(frame, "iloc") or frame.ndim != 2:
-        raise InputError(f"from_frame takes a pandas DataFrame, not {type(frame).__name__}.")
-    if named := [name for name in frame.index.names if name is not None and name not in frame]:
-        frame = frame.reset_index(named)
-    if list(frame.columns) == list(range(frame.shape[1])):
-        found = columns.by_position(frame.shape[1], chosen, source)
-    else:
-        found = columns.by_name(list(frame.columns), chosen, source)
-    series = {role: frame.iloc[:, position] for role, position in found.items()}
-    users, items = _typed_ids(series.pop("user")), _typed_ids(series.pop("item"))
-    cells = {
-        role: _plain(
-            pa.chunked_array([column.astype("string") if column.dtype == object else column])
-        )
-        for role, column in series.items()
-    }
-    return Table(source, users, items, cells, place=lambda row: f"index {frame.index[row]}")
-
-
-def _typed_ids(column: pd.Series) -> Ids:
-    codes, names = column.factorize()
-    found = Ids(np.asarray(names, None if np.asarray(names).dtype.kind in "iuf" else object), codes)
-    # Ids are looked up by their text, so 7 and "7" are one.
-    return found.merged(map(str, found.names)) if found.names.dtype == object else found
-
-
-def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A column of categories as their values, and any other as it is."""
-    return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column

@@ -5,7 +5,6 @@ from __future__ import annotations
 import gzip
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
 
@@ -13,18 +12,10 @@ import numpy as np
 
 from rmcore._support import ids
 from rmcore.data.qrels import Qrels
-from rmcore.errors import InputError, note
-from rmcore.run import Run, require_run
+from rmcore.errors import InputError, note, option
+from rmcore.run import Run, list_starts, require_run, unchecked_run
 
 ORDERS = ("score", "rank")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class AmbiguousRun(Run):
-    """A run in the order of its scores, from a file whose ranks give another order."""
-
-    # No argument of the constructor, so that a changed copy does not inherit it.
-    by_rank: Run | None = field(default=None, init=False)
 
 
 def read_run(path: str | os.PathLike[str], order: str | None = None) -> Run:
@@ -32,7 +23,8 @@ def read_run(path: str | os.PathLike[str], order: str | None = None) -> Run:
 
     `order="score"` follows trec_eval: by score, then by document id, descending as text.
     `order="rank"` follows ndeval. With neither, the lists are in the order of their scores,
-    and `evaluate` gives each measure the order that its official tool would use.
+    and `evaluate` gives each measure the order that its official tool would use. `top`
+    and the re-rankers keep that: they work on each of the two orders.
     """
     from rmcore._parsing.trec_lines import Lines
 
@@ -43,26 +35,23 @@ def read_run(path: str | os.PathLike[str], order: str | None = None) -> Run:
     topics, rows = _topics(*lines.codes("topic"))
     documents, columns = lines.codes("document")
     lines.refuse_repeats(rows, columns)
-    starts = np.concatenate([[0], np.cumsum(np.bincount(rows))])
+    starts = list_starts(rows, len(topics))
+
+    def run(entries: np.ndarray, by_rank: Run | None = None) -> Run:
+        return unchecked_run(topics, documents, starts, columns[entries], scores[entries], by_rank)
 
     by_score = _sorted(rows, -scores, -columns)
     by_rank = by_score[_sorted(rows[by_score], ranks[by_score])]
-    scored, ranked = (
-        (topics, documents, starts, columns[entries], scores[entries])
-        for entries in (by_score, by_rank)
-    )
     differ = by_score != by_rank
     if order or not differ.any():
-        return Run(*(ranked if order == "rank" else scored))
+        return run(by_rank if order == "rank" else by_score)
     ties = " (only where scores tie)" if np.array_equal(scores[by_score], scores[by_rank]) else ""
     note(
         f"{path}: ranks and scores disagree in {len(np.unique(rows[by_score[differ]])):,} of "
-        f"{len(topics):,} topics{ties}. Unless --order (in Python, order=) chooses, ndcg, map "
-        "and p follow the scores, and alpha-ndcg and err-ia the ranks."
+        f"{len(topics):,} topics{ties}. Unless {option('order')} chooses, ndcg, map and p follow "
+        "the scores, and alpha-ndcg and err-ia the ranks."
     )
-    run = AmbiguousRun(*scored)
-    object.__setattr__(run, "by_rank", Run(*ranked))
-    return run
+    return run(by_score, run(by_rank))
 
 
 def read_qrels(path: str | os.PathLike[str]) -> Qrels:

@@ -1,6 +1,5 @@
 """Systems against a baseline, in a table that is ready for a paper."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,12 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from rmcore._support.wording import DECIMALS, LABELS, p_value
 from rmcore.errors import InputError, require_count, require_each, require_kind
-from rmcore.experiments.significance import PairedTest, holm, paired_test
+from rmcore.experiments.significance import PairedTest, paired_test, tested_together
 from rmcore.metrics import Quality, gini
 
-LABELS = {"ndcg": "nDCG", "gini": "Gini", "msi": "MSI"}
-DECIMALS = {"ndcg": 4, "gini": 4, "msi": 2}
+MEASURES = ("ndcg", "gini", "msi")
+TEXT_COLUMNS = ("Measure", "System")
+MARKDOWN = {sign: "\\" + sign for sign in "\\`*_[<>|$&~"}
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
 LATEX |= {sign: "\\" + sign for sign in "&%$#_{}"}
@@ -35,8 +36,8 @@ class Comparison:
 
     def table(self, measure: str | None = None) -> pd.DataFrame:
         """The rows as text, of all measures or of one: ndcg, gini or msi."""
-        if measure is not None and (measure := str(measure).lower()) not in LABELS:
-            raise InputError(f"There is no measure {measure!r}. Choose from {', '.join(LABELS)}.")
+        if measure is not None and (measure := str(measure).lower()) not in MEASURES:
+            raise InputError(f"There is no measure {measure!r}. Choose from {', '.join(MEASURES)}.")
         rows = []
         for test in self.tests.itertuples():
             if measure in (None, test.measure):
@@ -45,7 +46,7 @@ class Comparison:
                     f"{test.difference:+.{digits}f}",
                     f"[{test.low:+.{digits}f}, {test.high:+.{digits}f}]",
                     "n/a" if np.isnan(test.effect) else f"{test.effect:+.2f}",
-                    "<0.001" if test.p_holm < 0.001 else f"{test.p_holm:.3f}",
+                    p_value(test.p_holm),
                 )
                 against = ("",) * 4 if test.system == self.baseline else against
                 rows.append(
@@ -55,23 +56,23 @@ class Comparison:
         return pd.DataFrame(rows, columns=header).iloc[:, 0 if measure is None else 1 :]
 
     def to_markdown(self, measure: str | None = None) -> str:
-        head, *body = self._lines(measure)
-        cells = [[re.sub(r"([\\`*_\[<>|$&~])", r"\\\1", cell) for cell in row] for row in body]
-        rule = [":--" if name in ("Measure", "System") else "--:" for name in head]
-        return "".join(f"| {' | '.join(row)} |\n" for row in (head, rule, *cells))
+        table = self._escaped(measure, MARKDOWN)
+        rule = [":--" if name in TEXT_COLUMNS else "--:" for name in table]
+        return "".join(f"| {' | '.join(row)} |\n" for row in (table.columns, rule, *table.values))
 
     def to_latex(self, measure: str | None = None) -> str:
         """A tabular that needs the booktabs package."""
-        lines = self._lines(measure)
-        align = "".join("l" if name in ("Measure", "System") else "r" for name in lines[0])
-        escape = str.maketrans(LATEX)
-        head, *body = (" & ".join(cell.translate(escape) for cell in row) + r" \\" for row in lines)
-        parts = [rf"\begin{{tabular}}{{{align}}}", r"\toprule", head, r"\midrule", *body]
-        return "\n".join([*parts, r"\bottomrule", r"\end{tabular}", ""])
+        table = self._escaped(measure, LATEX)
+        align = "".join("l" if name in TEXT_COLUMNS else "r" for name in table)
+        return table.to_latex(index=False, column_format=align, escape=False)
 
-    def _lines(self, measure: str | None) -> list[list[str]]:
-        table = self.table(measure)
-        return [[" ".join(cell.split()) for cell in row] for row in (table.columns, *table.values)]
+    def _escaped(self, measure: str | None, escapes: dict[str, str]) -> pd.DataFrame:
+        """The table with each cell on one line. pandas' own escaping misses <, | and Greek."""
+
+        def escaped(text: str) -> str:
+            return " ".join(text.split()).translate(str.maketrans(escapes))
+
+        return self.table(measure).map(escaped).rename(columns=escaped)
 
     def __repr__(self) -> str:
         return self.table().to_string(index=False)
@@ -113,14 +114,14 @@ def compare(
         for measure in ("ndcg", "msi")
     }
     tests["gini"] = _bootstrap_gini(folds, baseline, resamples, seed)
-    rows = pd.DataFrame(
-        {"measure": measure, "system": name, "value": _mean(folds[name], measure)}
-        | tests[measure][name]._asdict()
-        for measure in LABELS
-        for name in folds
-    )
-    corrected = rows[rows["system"] != baseline].groupby("measure")["p"].transform(holm)
-    return Comparison(baseline, rows.assign(p_holm=corrected).fillna({"p_holm": 1.0}))
+    tables = []
+    for measure in MEASURES:
+        itself = tested_together({baseline: tests[measure].pop(baseline)})
+        table = pd.concat([itself, tested_together(tests[measure])]).loc[list(folds)]
+        table.insert(0, "value", [_mean(results, measure) for results in folds.values()])
+        tables.append(table)
+    rows = pd.concat(tables, keys=MEASURES, names=["measure", "system"])
+    return Comparison(baseline, rows.reset_index())
 
 
 def per_user(folds: Sequence[Quality]) -> pd.DataFrame:

@@ -1,15 +1,16 @@
 """Whether two systems differ by more than their topics (or users) do."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
+from rmcore._fast.ties import TIE, tied
 from rmcore.errors import InputError, require_each
 
-ROUNDING = 1e-12  # Scores closer than this, relative to their size, are equal.
 SIGNIFICANCE = 0.05  # A p below this is significant.
 
 
@@ -37,12 +38,12 @@ def paired_test(before: pd.Series, after: pd.Series) -> PairedTest:
     (0.2, 0.074)
     """
     old, new = _paired(before, after)
-    changes = np.where(np.isclose(new, old, rtol=ROUNDING, atol=0), 0, new - old)
+    changes = np.where(tied(new, old), 0, new - old)
     n, mean = len(changes), float(changes.mean())
     if n < 2:
         return PairedTest(n, mean, -np.inf, np.inf, np.nan, 1.0)
     spread = float(changes.std(ddof=1))
-    if spread <= ROUNDING * abs(mean):
+    if spread <= TIE * abs(mean):
         return PairedTest(n, mean, mean, mean, mean and mean * np.inf, float(mean == 0))
     error = spread / n**0.5
     margin = float(special.stdtrit(n - 1, 0.975)) * error
@@ -63,6 +64,12 @@ def holm(p_values: ArrayLike) -> np.ndarray:
     corrected = np.empty(len(p))
     corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
     return np.minimum(corrected, 1)
+
+
+def tested_together(tests: Mapping[Any, PairedTest]) -> pd.DataFrame:
+    """A row for each named test, with its fields and `p_holm`, its p corrected for them all."""
+    table = pd.DataFrame(list(tests.values()), list(tests), PairedTest._fields)
+    return table.assign(p_holm=holm(table["p"]))
 
 
 def _paired(before: pd.Series, after: pd.Series) -> tuple[np.ndarray, np.ndarray]:

@@ -8,14 +8,16 @@ from html import escape
 import numpy as np
 import pandas as pd
 
-from rmcore._support.wording import joined
+from rmcore._fast.ties import best_first, tied
+from rmcore._support.wording import joined, p_value
 from rmcore.baselines import Popularity
 from rmcore.data import movielens
 from rmcore.data.splits import Split, split
 from rmcore.errors import InputError, note, require_count
-from rmcore.experiments.significance import SIGNIFICANCE, holm, paired_test
+from rmcore.experiments.protocol import quality_of_model
+from rmcore.experiments.significance import SIGNIFICANCE, paired_test, tested_together
 from rmcore.experiments.sweep import Sweep, settings, sweep
-from rmcore.metrics import Judge, relevance_threshold
+from rmcore.metrics import Evaluator, relevance_threshold
 from rmcore.ratings import Ratings
 from rmcore.smoothers import PAPER_SMOOTHERS, Smoother
 
@@ -44,7 +46,8 @@ class Study:
     @property
     def advice(self) -> list[str]:
         """Which setting to use, and whether its lead is significant."""
-        if np.ptp(np.round([*self.validation.values()], 12)) == 0 and len(self.validation) > 1:
+        scores = list(self.validation.values())
+        if len(scores) > 1 and tied(scores, max(scores)).all():
             opening = "These ratings cannot tell the settings apart: in validation, all tie."
             opening += f" Use any, such as {spelling(self.best)}."
         else:
@@ -78,16 +81,13 @@ class Study:
             index=False,
             na_rep="",
             float_format="{:.3f}".format,
-            formatters={
-                "msi": "{:.2f}".format,
-                "p": lambda p: "<0.001" if p < 0.001 else f"{p:.3f}",
-            },
+            formatters={"msi": "{:.2f}".format, "p": p_value},
         )
         return f"<p>{escape(' '.join(self.advice))}</p>{shown}"
 
 
 def spelling(smoother: Smoother) -> str:
-    """A setting as `rmcore recommend --smoothing` takes it."""
+    """A smoother's name and parameter, as in "additive:0.01"."""
     return f"{smoother.name}:{smoother.parameter:g}"
 
 
@@ -127,7 +127,8 @@ def reproduce(
     }
     tested = sweep(folds, neighbours, smoothers, threshold)
     finalists: dict[str, Smoother] = {}
-    for setting in sorted(validation, key=lambda setting: -round(validation[setting], 12)):
+    for at in best_first(list(validation.values())):
+        setting = list(validation)[at]
         finalists.setdefault(setting.name, setting)
     best = next(iter(finalists.values()))
     if without := np.count_nonzero(tested.results[best][0].lists.lengths == 0):
@@ -137,12 +138,11 @@ def reproduce(
         )
 
     results = {spelling(setting): tested.results[setting][0] for setting in finalists.values()}
-    results["popularity"] = Judge(first, threshold=threshold).of_model(
-        Popularity().fit(first.train)
-    )
+    popular = Popularity().fit(first.train)
+    results["popularity"] = quality_of_model(Evaluator(first, threshold=threshold), popular)
     ours, *rivals = (result.per_user["ndcg"] for result in results.values())
-    tests = pd.DataFrame([paired_test(rival, ours) for rival in rivals], range(1, len(results)))
-    tests = tests.assign(lead=tests["difference"], p=holm(tests["p"]))[["lead", "low", "high", "p"]]
+    tests = tested_together({at: paired_test(rival, ours) for at, rival in enumerate(rivals, 1)})
+    tests = tests.assign(lead=tests["difference"], p=tests["p_holm"])[["lead", "low", "high", "p"]]
     means = pd.DataFrame({"setting": label} | result.means() for label, result in results.items())
     return Study(
         name, folds, protocol, neighbours, threshold, tested, validation, best, means.join(tests)

@@ -8,7 +8,8 @@ import pandas as pd
 from rmcore._fast.blocks import tracked
 from rmcore.data.splits import Split
 from rmcore.errors import InputError, require_each
-from rmcore.metrics import Judge, Quality, with_g_measure
+from rmcore.experiments.protocol import quality_of_model
+from rmcore.metrics import Evaluator, Quality, with_g_measure
 from rmcore.rm2 import RM2
 from rmcore.smoothers import PAPER_SMOOTHERS, Smoother, require_family
 
@@ -76,9 +77,12 @@ def sweep(
 
     def measured() -> Iterator[tuple[Smoother, Quality]]:
         for fold in folds:
-            model, judge = RM2(neighbours=neighbours).fit(fold.train), Judge(fold, n, threshold)
+            model, evaluator = (
+                RM2(neighbours=neighbours).fit(fold.train),
+                Evaluator(fold, n, threshold),
+            )
             for smoother in results:
-                yield smoother, judge.of_model(model.vary(smoother=smoother))
+                yield smoother, quality_of_model(evaluator, model.vary(smoother=smoother))
 
     for smoother, result in tracked(measured(), len(folds) * len(results), "Settings"):
         results[smoother].append(result)

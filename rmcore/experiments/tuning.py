@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from numbers import Integral, Real
 from typing import Any
 
 import pandas as pd
 
+from rmcore._fast.ties import first_best
 from rmcore.data.splits import split
 from rmcore.errors import InputError, note, require_each, require_kind
-from rmcore.metrics import Judge
+from rmcore.experiments.protocol import quality_of_model
+from rmcore.metrics import Evaluator
 from rmcore.ratings import Ratings
-from rmcore.recommender import Recommender
+from rmcore.recommender import Recommender, unfitted_copy
 
 MOST_GROWTH = 12
 
@@ -79,7 +81,8 @@ def tune(
     require_kind("axes", axes, Mapping, f"an Axis for each setting, {wanted}")
     require_each("Each axis", axes.values(), Axis, f"an Axis, {wanted}")
     validation = split(train, seed=seed)
-    judge, fitted = Judge(validation, n, threshold), replace(model).fit(validation.train)
+    evaluator = Evaluator(validation, n, threshold)
+    fitted = unfitted_copy(model).fit(validation.train)
     trials: dict[tuple[float, ...], dict[str, float]] = {}
 
     def at(point: tuple[float, ...]) -> dict[str, Any]:
@@ -90,8 +93,8 @@ def tune(
         for point in product(*grid):
             if point not in trials:
                 fitted = fitted.vary(**at(point))
-                trials[point] = judge.of_model(fitted).means()
-        best = max(trials, key=lambda point: round(trials[point]["ndcg"], 10))
+                trials[point] = quality_of_model(evaluator, fitted).means()
+        best = list(trials)[first_best([trial["ndcg"] for trial in trials.values()])]
         grown = [_grown(model, *each) for each in zip(axes, axes.values(), grid, best, strict=True)]
         if grown == grid:
             break
@@ -99,7 +102,9 @@ def tune(
     else:
         raise InputError("The best setting is still on the grid's edge. Start nearer to it.")
     table = pd.DataFrame(dict(zip(axes, point, strict=True)) | row for point, row in trials.items())
-    return Tuning(replace(model, **at(best)).fit(train), dict(zip(axes, best, strict=True)), table)
+    return Tuning(
+        unfitted_copy(model, **at(best)).fit(train), dict(zip(axes, best, strict=True)), table
+    )
 
 
 def _grown(
@@ -108,7 +113,7 @@ def _grown(
     edges = ((values[0], values[1]), (values[-1], values[-2]))
     for value in (axis.beyond(*edge) for edge in edges if edge[0] == best):
         try:
-            replace(model, **{name: axis.make(value)})
+            unfitted_copy(model, **{name: axis.make(value)})
         except InputError as error:
             note(f"The grid of {name} stops at {best:g}, its best value. {error}")
         else:

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from rmcore._support.wording import p_value
 from rmcore.additivity.audit import LEVELS, Audit
 from rmcore.experiments.significance import SIGNIFICANCE
 from rmcore.report.style import BLACK, BLUE, GREY, RED, styled
@@ -102,7 +103,7 @@ def prediction(audits: Audit | Sequence[Audit]) -> Figure:
             ends = points["improved"].agg(["min", "max"]).to_numpy()
             line = np.polyval(np.polyfit(points["improved"], points["degraded"], 1), ends)
             axes.plot(ends, line, "-" if p < SIGNIFICANCE else ":", color=GREY, zorder=1)
-            title = f"r = {r:.2f}, " + (f"p = {p:.3f}" if p >= 0.001 else "p < 0.001")
+            title = f"r = {r:.2f}, {p_value(p, named=True)}"
         axes.set(title=f"{audit.measure}: {title}", xlim=(-8, 108), ylim=(-6, 115))
         axes.set(xlabel="Weak baselines improved (%)", yticks=range(0, 101, 20))
     panels[0].set_ylabel("Strong baselines degraded (%)")

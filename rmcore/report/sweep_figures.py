@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from rmcore._support.wording import LABELS
 from rmcore.experiments.sweep import Sweep
 from rmcore.report.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, styled
 
@@ -18,8 +19,8 @@ LOOKS = {
     "jelinek-mercer": ("Jelinek-Mercer", GREEN, "^"),
     "dirichlet": ("Dirichlet", RED, "D"),
 }
-TITLES = {"ndcg": "Accuracy (nDCG@{})", "gini": "Diversity (Gini@{})", "msi": "Novelty (MSI@{})"}
-BANDS = "A band spans the folds, after each fold's overall level is taken out."
+QUALITIES = {"ndcg": "Accuracy", "gini": "Diversity", "msi": "Novelty"}
+TITLES = {measure: f"{quality} ({LABELS[measure]}@{{}})" for measure, quality in QUALITIES.items()}
 MOST_TICKS = 5
 
 

@@ -6,7 +6,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from rmcore.report.style import BLACK, BLUE, GREY, PURPLE, SKY
 from rmcore.report.sweep_figures import LOOKS, TITLES
-from studies.beyond.arena import IDF, PAPER, TUNED
+from studies.beyond.tuned_models import IDF, PAPER, TUNED
 
 # Orange, green and red belong to the collection smoothers.
 MODEL_LOOKS = {

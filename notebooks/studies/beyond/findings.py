@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 
 import rmcore as rm
-from rmcore._support.wording import joined
-from rmcore.experiments.comparison import DECIMALS, LABELS, per_user
+from rmcore._support.wording import DECIMALS, LABELS, joined, p_value
+from rmcore.experiments.comparison import per_user
 from rmcore.experiments.significance import SIGNIFICANCE
-from studies.beyond.arena import (
+from studies.beyond.tuned_models import (
     BASELINES,
     DIRICHLET,
     IDF,
     IDF_TUNED,
+    MEASURES,
     PAPER,
     TUNED,
-    Arena,
+    TunedModels,
     accuracy_at,
 )
 from studies.chapter import verdict
@@ -47,15 +48,15 @@ def marked(comparison: rm.Comparison) -> pd.DataFrame:
     )
     mark = {1: "▲\u00a0", 0: "", -1: "▼\u00a0"}
     columns = {
-        f"{label}@10": [
+        f"{LABELS[m]}@10": [
             f"{mark[signs.loc[name, m]]}{values[name, m]:.{DECIMALS[m]}f}" for name in signs.index
         ]
-        for m, label in LABELS.items()
+        for m in MEASURES
     }
     return pd.DataFrame(columns, index=list(signs.index))
 
 
-def chosen_settings(arena: Arena, names: Iterable[str]) -> pd.DataFrame:
+def chosen_settings(fitted: TunedModels, names: Iterable[str]) -> pd.DataFrame:
     """What validation chose, as a range over the folds, and how many settings it took."""
 
     def span(values: Iterable[float]) -> str:
@@ -64,26 +65,28 @@ def chosen_settings(arena: Arena, names: Iterable[str]) -> pd.DataFrame:
 
     rows = {}
     for name in names:
-        arena.models(name)
-        best = pd.DataFrame(tuning.best for tuning in arena.tunings[name])
+        fitted.models(name)
+        best = pd.DataFrame(tuning.best for tuning in fitted.tunings[name])
         chosen = "; ".join(f"{key.replace('_', ' ')} {span(best[key])}" for key in best)
-        rows[name] = {"Chosen": chosen, "Tried": span(len(t.trials) for t in arena.tunings[name])}
+        rows[name] = {"Chosen": chosen, "Tried": span(len(t.trials) for t in fitted.tunings[name])}
     return pd.DataFrame(rows).T
 
 
 def readable_gains(equal_mass: pd.DataFrame) -> pd.DataFrame:
     columns = {"μ": equal_mass["μ"].map("{:,.4g}".format)}
-    columns |= {label: equal_mass[m].map("{:+.1%}".format) for m, label in LABELS.items()}
-    columns["p for nDCG (Holm)"] = ["<0.001" if p < 0.001 else f"{p:.3f}" for p in equal_mass["p"]]
+    columns |= {LABELS[m]: equal_mass[m].map("{:+.1%}".format) for m in MEASURES}
+    columns["p for nDCG (Holm)"] = equal_mass["p"].map(p_value)
     return pd.DataFrame(columns).set_axis([f"γ = {gamma:g}" for gamma in equal_mass["γ"]])
 
 
-def smoothing(arena: Arena, by_mass: pd.DataFrame, equal_mass: pd.DataFrame) -> dict[str, str]:
+def smoothing(
+    fitted: TunedModels, by_mass: pd.DataFrame, equal_mass: pd.DataFrame
+) -> dict[str, str]:
     table = by_mass.set_index(["smoothing", "parameter"])
     advised, lightest = table.loc["additive", 0.01], table.loc["dirichlet", 100]
     light = by_mass[by_mass["mass"] < 0.01]
-    tuned = arena.means([TUNED, DIRICHLET])
-    test = rm.paired_test(*(per_user(arena.results(name))["ndcg"] for name in (DIRICHLET, TUNED)))
+    tuned = fitted.means([TUNED, DIRICHLET])
+    test = rm.paired_test(*(per_user(fitted.results(name))["ndcg"] for name in (DIRICHLET, TUNED)))
     ahead = equal_mass[(equal_mass["p"] < SIGNIFICANCE) & (equal_mass["ndcg"] > 0)]
     texts = {
         "advised_mass": f"{advised['mass']:.0%}",
@@ -98,13 +101,13 @@ def smoothing(arena: Arena, by_mass: pd.DataFrame, equal_mass: pd.DataFrame) -> 
     for measure, lead in leads.items():
         texts[f"grid_lead_{measure}"] = f"{advised[measure] / lightest[measure] - 1:+.1%}"
         texts[f"tuned_lead_{measure}"] = f"{lead:+.1%}"
-    signs = directions(arena.compare([DIRICHLET, TUNED])).loc[TUNED]
+    signs = directions(fitted.compare([DIRICHLET, TUNED])).loc[TUNED]
     return texts | {"survives_tuning": verdict(*signs == 1)}
 
 
-def baselines(arena: Arena, comparison: rm.Comparison) -> dict[str, str]:
+def baselines(fitted: TunedModels, comparison: rm.Comparison) -> dict[str, str]:
     """`comparison` has the paper's RM2 as its baseline."""
-    signs, means = directions(comparison).loc[BASELINES], arena.means([PAPER, "EASE"])
+    signs, means = directions(comparison).loc[BASELINES], fitted.means([PAPER, "EASE"])
     texts = {
         "beaten": listing(signs.index[signs["ndcg"] == -1]),
         "level": listing(signs.index[signs["ndcg"] == 0]),
@@ -116,28 +119,28 @@ def baselines(arena: Arena, comparison: rm.Comparison) -> dict[str, str]:
     return texts | {f"ease_lead_{measure}": f"{lead:.0%}" for measure, lead in leads.items()}
 
 
-def target(arena: Arena) -> dict[str, str]:
+def target(fitted: TunedModels) -> dict[str, str]:
     """Does rm2-idf double the Gini of an RM2, with no less nDCG and more MSI?"""
-    means, texts = arena.means([PAPER, TUNED, IDF, IDF_TUNED, "EASE"]), {}
+    means, texts = fitted.means([PAPER, TUNED, IDF, IDF_TUNED, "EASE"]), {}
     for key, name in (("paper", PAPER), ("tuned", TUNED)):
         ratio = means.loc[IDF] / means.loc[name]
         texts[f"{key}_verdict"] = verdict(ratio["gini"] >= 2, ratio["ndcg"] >= 1, ratio["msi"] > 1)
         texts[f"{key}_gini"] = f"{ratio['gini']:.2f}"
         texts |= {f"{key}_{m}": f"{ratio[m] - 1:+.1%}" for m in ("ndcg", "msi")}
-    before, after = (per_user(arena.results(name))["ndcg"] for name in (PAPER, IDF))
+    before, after = (per_user(fitted.results(name))["ndcg"] for name in (PAPER, IDF))
     test = rm.paired_test(before, after)
     texts["interval"] = f"{test.low / before.mean():+.1%} to {test.high / before.mean():+.1%}"
     gap = means.loc["EASE", "ndcg"] - means["ndcg"]
     texts["gap_closed"] = f"{1 - gap[IDF_TUNED] / gap[PAPER]:.0%}"
     texts["ease_still"] = f"{gap[IDF_TUNED] / means.loc[IDF_TUNED, 'ndcg']:.0%}"
     for key, name in (("rm2", PAPER), ("idf", IDF), ("ease", "EASE")):
-        texts |= {f"{key}_value_{m}": f"{means.loc[name, m]:.{DECIMALS[m] - 1}f}" for m in LABELS}
+        texts |= {f"{key}_value_{m}": f"{means.loc[name, m]:.{DECIMALS[m] - 1}f}" for m in MEASURES}
     return texts
 
 
-def at_equal_reach(arena: Arena, frontiers: pd.DataFrame) -> pd.DataFrame:
+def at_equal_reach(fitted: TunedModels, frontiers: pd.DataFrame) -> pd.DataFrame:
     """Each model's nDCG where its penalty gives it the Gini, or the MSI, of rm2-idf's defaults."""
-    ours = arena.means([IDF]).loc[IDF]
+    ours = fitted.means([IDF]).loc[IDF]
     rows = {
         name: {measure: accuracy_at(curve, measure, ours[measure]) for measure in ("gini", "msi")}
         for name, curve in frontiers.groupby("model", sort=False)

@@ -9,7 +9,7 @@ import sympy as sp
 import rmcore as rm
 from rmcore.data import movielens
 from rmcore.report.sweep_figures import looks
-from studies.beyond.arena import Arena
+from studies.beyond.tuned_models import TunedModels
 
 ALPHA = sp.Symbol("α", positive=True)
 
@@ -32,16 +32,16 @@ def sign_table(smoothers: Iterable[type[rm.Smoother]]) -> pd.DataFrame:
     return pd.DataFrame(rows).T.replace(shown)
 
 
-def side_by_side(arena: Arena, names: Iterable[str]) -> tuple[pd.DataFrame, pd.Series]:
+def side_by_side(fitted: TunedModels, names: Iterable[str]) -> tuple[pd.DataFrame, pd.Series]:
     """The lists of the first fold's tested user whose profile has the median size, and the mean
     number of raters of each list's films."""
-    split, titles = arena.splits[0], movielens.films(arena.name)["title"]
+    split, titles = fitted.splits[0], movielens.films(fitted.name)["title"]
     tested, raters = np.flatnonzero(split.test.user_counts), split.train.item_counts
     row = tested[np.argsort(split.train.user_counts[tested], kind="stable")[len(tested) // 2]]
     user, liked = split.train.users[row], split.test.matrix[[row]].toarray()[0] >= 3
     ranked = pd.DataFrame(
         {
-            name: arena.models(name)[0].recommend(10, [user], split.candidates).ranked
+            name: fitted.models(name)[0].recommend(10, [user], split.candidates).ranked
             for name in names
         },
         index=range(1, 11),

@@ -14,7 +14,7 @@ from scipy.stats import pearsonr
 import rmcore as rm
 from rmcore.additivity.audit import SIGNIFICANCE
 from studies.chapter import verdict
-from studies.diversity.study import MEASURES, Study
+from studies.diversity.experiment import MEASURES, Experiment
 
 RARELY = 10  # Percent. At most this is "almost never", and more is "often".
 BEST, OTHERS, IMPLICIT, ALL = slice(0, 3), slice(3, 9), slice(6, 9), slice(0, 9)
@@ -29,7 +29,7 @@ def published(measure: str = MEASURES[0]) -> pd.DataFrame:
     return pd.DataFrame({kind: table[f"{kind} {measure}"] for kind in ("improved", "degraded")})
 
 
-def table_v(studies: Sequence[Study], measure: str = MEASURES[0]) -> pd.DataFrame:
+def table_v(studies: Sequence[Experiment], measure: str = MEASURES[0]) -> pd.DataFrame:
     """Our Table V, averaged over the studies."""
     tables = [study.audits[MEASURES.index(measure)].shares() for study in studies]
     return pd.concat(tables).groupby(["level", "technique"], sort=False).mean()
@@ -68,7 +68,7 @@ def table_tests(table: pd.DataFrame, techniques: slice = ALL) -> dict[str, list[
     }
 
 
-def has_headroom(study: Study) -> bool:
+def has_headroom(study: Experiment) -> bool:
     """Whether the oracle is significantly better than every technique on every strong run."""
     audit = study.audits[0]
     strong = audit.baselines.index[audit.baselines["level"] == "strong"]
@@ -80,7 +80,7 @@ def has_headroom(study: Study) -> bool:
     return all(test.difference > 0 and test.p < SIGNIFICANCE for test in tests)
 
 
-def verdicts(studies: Sequence[Study], techniques: slice = ALL) -> pd.Series:
+def verdicts(studies: Sequence[Experiment], techniques: slice = ALL) -> pd.Series:
     """The verdict on each claim. Those of Table V are tested on both measures."""
     by_measure = [table_tests(table_v(studies, measure), techniques) for measure in MEASURES]
     tests = {key: [test for part in by_measure for test in part[key]] for key in by_measure[0]}

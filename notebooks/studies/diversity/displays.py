@@ -10,7 +10,7 @@ import rmcore as rm
 from rmcore.additivity.audit import LEVELS
 from rmcore.report.style import BLACK, BLUE, GREY, PURPLE, RED, SKY, styled
 from studies.diversity import claims
-from studies.diversity.study import MEASURES, Study
+from studies.diversity.experiment import MEASURES, Experiment
 
 
 def top_genres(runs: Mapping[str, rm.Run], genres: pd.Series, user: str) -> pd.DataFrame:
@@ -20,7 +20,7 @@ def top_genres(runs: Mapping[str, rm.Run], genres: pd.Series, user: str) -> pd.D
     return pd.DataFrame(films).rename_axis(None).map(lambda film: ", ".join(sorted(genres[film])))
 
 
-def levels_table(study: Study) -> pd.DataFrame:
+def levels_table(study: Experiment) -> pd.DataFrame:
     """Tables II and III: each level's scores, and in brackets its number of runs."""
     rows = {}
     for audit in study.audits:
@@ -49,7 +49,7 @@ def side_by_side(audits: Mapping[str, rm.Audit]) -> pd.DataFrame:
     return pd.concat(tables, axis=1)
 
 
-def beside_paper(study: Study, measure: str = MEASURES[0]) -> pd.DataFrame:
+def beside_paper(study: Experiment, measure: str = MEASURES[0]) -> pd.DataFrame:
     """Table V, ours and the paper's: the percentage of runs improved / degraded."""
     tables = {"ours": claims.table_v([study], measure), "paper": claims.published(measure)}
     columns = {
@@ -67,7 +67,7 @@ def head_to_head_table(audit: rm.Audit) -> pd.DataFrame:
     return pd.DataFrame(table.to_numpy(), names, range(1, len(names) + 1))
 
 
-def headroom_table(study: Study) -> pd.DataFrame:
+def headroom_table(study: Experiment) -> pd.DataFrame:
     table = study.audits[0].headroom(study.oracle).rename_axis(None)
     shown = table.map("{:.3f}".format).assign(headroom=table["headroom"].map("{:.0f}%".format))
     return shown.rename(columns={"best": "best technique"})

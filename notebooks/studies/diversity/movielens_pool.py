@@ -11,7 +11,8 @@ import pandas as pd
 import rmcore as rm
 from rmcore.additivity.aspects import Aspects
 from rmcore.additivity.cross_validation import choose_by_folds
-from rmcore.metrics import Judge
+from rmcore.experiments.protocol import quality_of_model
+from rmcore.metrics import Evaluator
 
 LIKED = 3
 POWERS = (0, 0.1, 0.2, 0.3, 0.5)
@@ -94,9 +95,9 @@ class Penalties:
 
 
 def penalties(models: dict[str, rm.Recommender], split: rm.Split) -> Penalties:
-    judge = Judge(split)
+    evaluator = Evaluator(split)
     tables = [
-        [judge.of_model(model.penalised(power)).per_user[["ndcg", "msi"]] for power in POWERS]
+        [quality_of_model(evaluator, model.penalised(power)).per_user for power in POWERS]
         for model in models.values()
     ]
     return Penalties(list(models), *np.moveaxis(np.array(tables), -1, 0))

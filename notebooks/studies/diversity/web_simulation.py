@@ -12,7 +12,7 @@ import rmcore as rm
 from rmcore._support import ids
 from rmcore.additivity.aspects import Aspects
 from rmcore.additivity.oracle import judged_aspects
-from studies.diversity.study import Study, explicit
+from studies.diversity.experiment import Experiment, explicit
 from studies.diversity.web_pool import Topics
 from studies.trec_files import folder
 
@@ -84,11 +84,11 @@ class Detector:
         return replace(self.truth, values=chance * self.real)
 
 
-def simulated_study(runs: Mapping[str, rm.Run], judged: Topics, aspects: Aspects) -> Study:
+def simulated_study(runs: Mapping[str, rm.Run], judged: Topics, aspects: Aspects) -> Experiment:
     """The three explicit techniques on this evidence."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* judged topics, which score 0", rm.Note)
-        return Study.of(explicit("simulated", aspects), runs, judged.qrels, judged.years)
+        return Experiment.of(explicit("simulated", aspects), runs, judged.qrels, judged.years)
 
 
 def by_quality(

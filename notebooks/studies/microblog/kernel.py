@@ -28,12 +28,12 @@ def fragments(
     trees = [_forest([tree], labels)[0] for tree in distinct]
     firsts = np.searchsorted(forest[0][by_label], np.arange(len(labels) + 1))
 
-    def block(trees: list[Forest], first: int, last: int) -> list[np.ndarray]:
+    def block(first: int, last: int) -> list[np.ndarray]:
         rooted = np.zeros((max(len(tree[0]) for tree in trees[first:last]), len(by_label)))
         shared = (*forest[1:], by_label, firsts, rooted, float(size), float(gap))
         return [_compare(*tree, *shared)[roots] for tree in trees[first:last]]
 
-    rows = [row for rows in map_blocks(block, trees, len(trees), "Trees") for row in rows]
+    rows = [row for rows in map_blocks(block, len(trees), "Trees") for row in rows]
     return np.array([rows[distinct[tree]] for tree in left])
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 import rmcore as rm
 from rmcore.additivity.audit import Scores
-from rmcore.additivity.diversifiers import Diversifier
+from rmcore.additivity.diversifier import Diversifier
 
 MEASURES = ("α-nDCG@20", "ERR-IA@20")
 DROPPED = 0.25
@@ -47,7 +47,7 @@ def without_weakest(runs: Mapping[str, rm.Run], qrels: rm.Qrels) -> dict[str, rm
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Experiment:
     """Baselines, and techniques cross-validated on them.
 
     With `years`, each topic's year, a run counts once for each year, and the weakest quarter of
@@ -59,7 +59,7 @@ class Study:
     tuned: dict[str, rm.CrossValidation]
     years: pd.Series | None = None
     within_years: bool = False
-    whole: Study | None = None  # The study that this is a part of, whose oracle it can share.
+    whole: Experiment | None = None  # The study that this is a part of, whose oracle it can share.
 
     @classmethod
     def of(
@@ -68,22 +68,22 @@ class Study:
         runs: Mapping[str, rm.Run],
         qrels: rm.Qrels,
         years: pd.Series | None = None,
-    ) -> Study:
+    ) -> Experiment:
         tuned = {
             name: rm.cross_validate(technique, runs, qrels, MEASURES)
             for name, technique in techniques.items()
         }
         return cls(runs, qrels, tuned, years)
 
-    def on(self, topics: Iterable[str]) -> Study:
+    def on(self, topics: Iterable[str]) -> Experiment:
         """The study, tuning and levels included, had there been only these topics."""
         tuned = {name: one.on(topics) for name, one in self.tuned.items()}
         return replace(self, tuned=tuned, whole=self)
 
-    def by_year(self) -> Study:
+    def by_year(self) -> Experiment:
         return replace(self, within_years=True, whole=self)
 
-    def in_groups(self, size: int) -> list[Study]:
+    def in_groups(self, size: int) -> list[Experiment]:
         """The study on each of as many random, disjoint groups of topics as there is room for."""
         topics = np.random.default_rng(0).permutation(self.qrels.topics)
         return [self.on(group) for group in topics[: len(topics) // size * size].reshape(-1, size)]

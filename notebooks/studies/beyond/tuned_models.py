@@ -1,9 +1,8 @@
 """Models that are tuned alike and measured alike, on one data set."""
 
-import json
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import product
 from typing import Any, TypeVar
 
@@ -15,7 +14,8 @@ from threadpoolctl import ThreadpoolController
 import rmcore as rm
 from rmcore._fast.blocks import map_blocks
 from rmcore.data import movielens
-from rmcore.metrics import Judge
+from rmcore.experiments.protocol import quality_of_model
+from rmcore.metrics import Evaluator
 
 PAPER, TUNED, IDF, IDF_TUNED = "Paper's RM2", "RM2, tuned", "rm2-idf", "rm2-idf, tuned for nDCG"
 DIRICHLET = "RM2, Dirichlet"
@@ -74,15 +74,15 @@ def for_folds(work: Callable[..., Result], *each: Iterable[Any]) -> list[Result]
     if len(folds) == 1:
         return [work(*folds[0])]
     with _BLAS.limit(limits=1, user_api="blas"):
-        return map_blocks(lambda _, fold, __: work(*folds[fold]), None, len(folds), "Folds", 1)
+        return map_blocks(lambda fold, _: work(*folds[fold]), len(folds), "Folds", 1)
 
 
-class Arena:
+class TunedModels:
     """A data set's folds. Each fold tunes on a validation split of its own training ratings."""
 
     def __init__(self, name: str, splits: Sequence[rm.Split] | None = None) -> None:
         self.name, self.splits = name, list(splits or movielens.splits(name))
-        self._judges = [Judge(split) for split in self.splits]
+        self._evaluators = [Evaluator(split) for split in self.splits]
         self._fixed: dict[str, rm.Recommender] = {
             PAPER: rm.RM2(rm.Additive(0.01), movielens.NEIGHBOURS[name]),
             IDF: rm.rm2_idf(),
@@ -93,43 +93,26 @@ class Arena:
         self.tunings: dict[str, list[rm.Tuning]] = {}
 
     @cached_property
-    def validation(self) -> "Arena":
+    def validation(self) -> "TunedModels":
         """The same, on the validation splits that `rm.tune` uses. It holds no test rating."""
-        return Arena(self.name, [rm.split(split.train, seed=1) for split in self.splits])
+        return TunedModels(self.name, [rm.split(split.train, seed=1) for split in self.splits])
 
-    def fitted(self, model: rm.Recommender) -> list[rm.Recommender]:
+    def fit(self, model: rm.Recommender) -> list[rm.Recommender]:
         return for_folds(lambda split: replace(model).fit(split.train), self.splits)
 
     def measure(self, models: Iterable[rm.Recommender]) -> list[rm.Quality]:
-        return for_folds(Judge.of_model, self._judges, models)
+        return for_folds(quality_of_model, self._evaluators, models)
 
     def models(self, name: str) -> list[rm.Recommender]:
         """The named model, fitted on each fold."""
         if name not in self._models and name in self._fixed:
-            self._models[name] = self.fitted(self._fixed[name])
+            self._models[name] = self.fit(self._fixed[name])
         elif name not in self._models:
             self.tunings[name] = for_folds(
                 lambda fold: rm.tune(*GRIDS[name], fold.train), self.splits
             )
             self._models[name] = [tuning.model for tuning in self.tunings[name]]
         return self._models[name]
-
-    def chosen(self) -> str:
-        """The settings that tuning has chosen on each fold, as JSON."""
-        return json.dumps({name: [t.best for t in each] for name, each in self.tunings.items()})
-
-    def adopt(self, chosen: str, names: Container[str]) -> None:
-        """Fit the named models with settings from `chosen`, in place of tuning them again."""
-
-        def fit(name: str, best: dict[str, float], split: rm.Split) -> rm.Recommender:
-            model, axes = GRIDS[name]
-            return replace(model, **{key: axes[key].make(best[key]) for key in axes}).fit(
-                split.train
-            )
-
-        for name, folds in json.loads(chosen).items():
-            if name in names:
-                self._models[name] = for_folds(partial(fit, name), folds, self.splits)
 
     def results(self, name: str) -> list[rm.Quality]:
         if name not in self._results:
