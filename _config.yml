@@ -1,7 +1,7 @@
 title: Smoothing, novelty and weak baselines
 author: the rmcore project
 only_build_toc_files: true
-exclude_patterns: [".*", _build, notebooks, tests, benchmarks, rmcore]
+exclude_patterns: [".*", _build, notebooks, tests, benchmarks, rmcore, CHANGELOG.md]
 bibtex_bibfiles: [book/references.bib]
 
 execute:
@@ -12,11 +12,12 @@ parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
 
 sphinx:
-  extra_extensions: [sphinx.ext.autodoc, sphinx-mathjax-offline, book.tooling.extension, book.tooling.command_help]
+  extra_extensions: [sphinx.ext.autodoc, sphinx-mathjax-offline, book.tooling.extension]
   recursive_update: true
   config:
     language: en_GB
     myst_heading_anchors: 3
+    nb_render_markdown_format: myst
     nb_merge_streams: true
     nb_execution_show_tb: true
     nb_code_prompt_show: Show the code

@@ -10,6 +10,7 @@ parts:
       - file: book/protocol
       - file: book/ml-100k
       - file: book/ml-1m
+      - file: book/claims
   - caption: Beyond the paper
     chapters:
       - file: book/fair-baselines
@@ -26,6 +27,7 @@ parts:
   - caption: Manual
     chapters:
       - file: book/own-data
+      - file: book/own-model
       - file: book/commands
       - file: book/api
       - file: book/speed

@@ -139,14 +139,14 @@ assert (reach.idxmax() == "EASE").all()
 #
 # The tests are those of the last two chapters.
 #
-# | Claim | ML-100k | ML-1M |
-# |---|---|---|
-# | Additive beats a tuned Dirichlet. | {glue:text}`fair_survives_tuning` | {glue:text}`b1m_survives_tuning` |
-# | Additive beats Dirichlet at equal mass. | {glue:text}`fair_equal_mass` | {glue:text}`b1m_equal_mass` |
-# | The paper's RM2 beats tuned EASE. | {glue:text}`fair_survives_ease` | {glue:text}`b1m_survives_ease` |
-# | rm2-idf meets its target against the paper's RM2. | {glue:text}`promo_paper_verdict` | {glue:text}`b1m_paper_verdict` |
-# | It does so against a tuned RM2. | {glue:text}`promo_tuned_verdict` | {glue:text}`b1m_tuned_verdict` |
-# | It beats every baseline that has the same penalty. | {glue:text}`promo_best_frontier` | {glue:text}`b1m_best_frontier` |
+# | Claim | ML-1M |
+# |---|---|
+# | Additive beats a tuned Dirichlet. | {glue:text}`b1m_survives_tuning` |
+# | Additive beats Dirichlet at equal mass. | {glue:text}`b1m_equal_mass` |
+# | The paper's RM2 beats tuned EASE. | {glue:text}`b1m_survives_ease` |
+# | rm2-idf meets its target against the paper's RM2. | {glue:text}`b1m_paper_verdict` |
+# | It does so against a tuned RM2. | {glue:text}`b1m_tuned_verdict` |
+# | It beats every baseline that has the same penalty. | {glue:text}`b1m_best_frontier` |
 #
-# The story is the same on both. But both are film ratings from one site, split at random, and each user has at least 20 of them.
+# The story is [the same as on ML-100k](conclusions.md#our-claims-on-both-data-sets). But both data sets are film ratings from one site, split at random, and each user has at least 20 of them.
 # Sparser data, or a split by time, may order the models otherwise; [`rmcore` runs on your own](own-data.ipynb).

@@ -11,28 +11,33 @@
 # **If a user's neighbours rate two films exactly alike, does RM2 prefer the rarer one?**
 #
 # In text search a rare word says more than a common one, and ranking functions reward it through
-# its *inverse document frequency*, or IDF {cite:p}`sparckjones1972,robertson2004`.
-# {cite:t}`hazimeh2015` showed that smoothing with the collection works against this reward when
-# queries are expanded. {cite:t}`valcarce2016` carried the argument over to recommendation, where a
+# its *inverse document frequency*, or IDF ([Spärck Jones 1972](references.bib#sparckjones1972); [Robertson 2004](references.bib#robertson2004)).
+# [Hazimeh and Zhai (2015)](references.bib#hazimeh2015) showed that smoothing with the collection works against this reward when
+# queries are expanded. [Valcarce et al. (2016)](references.bib#valcarce2016) carried the argument over to recommendation, where a
 # rare film is a *novel* one, which the user is less likely to know already.
 #
 # We prove their result with SymPy, a computer algebra system. It is handed the very formulas that
-# the experiments run, with symbols in place of numbers, and it decides every sign.
-#
+# the experiments run, with symbols in place of numbers, and it decides every sign. The proof
+# needs no data, but we end with a check on real ratings.
+
+# %% tags=["parameters"]
+data = "ml-100k"  # Or "ml-1m", or the path of a ratings file of your own.
+neighbours = 50
+cutoff = 10  # The length of a list.
+
+# %% [markdown]
 # ## The statement
 #
-# ```{admonition} Definition: the IDF effect
 # Let $i_1$ and $i_2$ be two items to which each neighbour $v \in V_u$ gave the same rating, or no
-# rating. Let $i_1$ be the rarer: $P_1 < P_2$, where $P$ is short for the popularity
-# $p(i|\mathcal{C})$ of {eq}`eq-popularity`. Put
+# rating. Let $i_1$ be the rarer: $P_1 < P_2$, where $P$ is short for the
+# [popularity](rm2-by-hand.ipynb#step-4-smooth) $p(i|\mathcal{C})$. Put
 #
 # $$
 # \Delta = p(i_1|R_u) - p(i_2|R_u).
 # $$
 #
-# A recommender **promotes** the IDF effect if $\Delta > 0$, is **neutral** if $\Delta = 0$, and
-# **demotes** it if $\Delta < 0$.
-# ```
+# > **Definition.** A recommender *promotes* the IDF effect if $\Delta > 0$, is *neutral* if
+# > $\Delta = 0$, and *demotes* it if $\Delta < 0$.
 #
 # The paper claims that Jelinek-Mercer, Dirichlet and Absolute Discounting demote the effect, and
 # that Additive smoothing is neutral. The proof assumes that
@@ -52,10 +57,9 @@ import sympy as sp
 from IPython.display import Math, display
 
 import rmcore as rm
-from rmcore.data import movielens
-from rmcore.report.sweep_figures import LOOKS
 from studies import worked_example as example
-from studies.chapter import glue_values, show, verdict
+from studies.chapter import SMOOTHER_NAMES, expect, say, show, verdict
+from studies.data_sets import DataSet
 
 # %% [markdown]
 # ## The formulas
@@ -71,7 +75,7 @@ print(textwrap.dedent(inspect.getsource(rm.Dirichlet.probability)))
 # catalogue $\mathcal{I}$. SymPy writes $\max(x, 0)$ as $(x + |x|)/2$.
 
 # %%
-names = {kind: LOOKS[kind.name][0] for kind in rm.PAPER_SMOOTHERS}
+names = {kind: SMOOTHER_NAMES[kind.name] for kind in rm.PAPER_SMOOTHERS}
 effects = {kind: rm.idf_effect(kind) for kind in names}
 
 
@@ -110,14 +114,15 @@ each_smoother(lambda kind: effects[kind].difference)
 #
 # ## Step 2: any number of neighbours
 #
-# Let the user have rated $n$ items. With a uniform prior, {eq}`eq-rm2` becomes
+# Let the user have rated $n$ items. With a uniform prior,
+# [RM2's score](rm2-by-hand.ipynb#step-3-score-each-candidate) becomes
 #
 # $$
 # \begin{aligned}
 # p(i|R_u) &\propto |\mathcal{I}|^{\,n-1} \prod_{j \in \mathcal{I}_u} y_j(i), \\
 # y_j(i) &= \sum_{v \in V_u} w_{jv}\, p(i|v),
 # \end{aligned}
-# $$ (eq-factors)
+# $$
 #
 # where the weight $w_{jv} = p(v)\, p(j|v)$ is the same for both items. Smoothing makes every
 # weight positive. So
@@ -138,7 +143,7 @@ each_smoother(lambda kind: effects[kind].difference)
 # &\prod_{j=1}^{n} a_j - \prod_{j=1}^{n} b_j \\
 # &= \sum_{j=1}^{n} (a_j - b_j) \prod_{l<j} a_l \prod_{l>j} b_l .
 # \end{aligned}
-# $$ (eq-telescope)
+# $$
 #
 # It holds for $n = 1$. SymPy checks the step from $n$ factors, with products $A$ and $B$, to $n + 1$.
 
@@ -147,7 +152,7 @@ A, B, a, b = sp.symbols("A B a b", positive=True)
 assert sp.expand((A * a - B * b) - ((A - B) * b + A * (a - b))) == 0
 
 # %% [markdown]
-# Every term of {eq}`eq-telescope` has the sign of $a_j - b_j$, which is the sign of step 1. Hence
+# Every term of that sum has the sign of $a_j - b_j$, which is the sign of step 1. Hence
 # **$\Delta$ has the sign of $p(i_1|v) - p(i_2|v)$**, however many neighbours and rated items there
 # are. `rm.idf_effect` asks SymPy for that sign, given only the assumptions above.
 
@@ -158,17 +163,24 @@ pd.DataFrame(
     columns=["Sign of Δ", "IDF effect"],
 )
 
-# %% tags=["hide-input"]
+# %%
 classic = [rm.JelinekMercer, rm.Dirichlet, rm.AbsoluteDiscounting]
-glue_values(
-    proof_demote=verdict(*(effects[kind].sign == -1 for kind in classic)),
-    proof_neutral=verdict(effects[rm.Additive].sign == 0),
+demote = verdict(*(effects[kind].sign == -1 for kind in classic))
+neutral = verdict(effects[rm.Additive].sign == 0)
+say(
+    f"""
+    The claim that the three collection smoothers demote the IDF effect **{demote}**.
+    The claim that Additive smoothing is neutral **{neutral}**.
+    """,
+    proof_demote=demote,
+    proof_neutral=neutral,
 )
+expect(demote == neutral == "holds", "No: with none of the four smoothers")
 
 # %% [markdown]
 # ## The whole of Δ, for a small case
 #
-# We can check the argument by doing without it. SymPy writes out {eq}`eq-rm2` in full for the
+# We can check the argument by doing without it. SymPy writes out RM2's score in full for the
 # [last chapter's example](rm2-by-hand.ipynb), with its two neighbours and two rated films.
 # *Eraserhead* is $i_1$, *Casablanca* is $i_2$, and the parameter stays a symbol ($\delta \le 1$).
 
@@ -202,48 +214,79 @@ check.round(6) + 0
 # How large can the bias grow? We start with the two films equally popular, and let users who are
 # no neighbours of $u$ rate *Casablanca*.
 
-# %% mystnb={"figure": {"caption": "Two films that the neighbours rate alike. Under the three collection smoothers the rarer film falls further behind with each outside rating of the other. Under Additive smoothing the two stay level.", "name": "fig-idf-odds"}}
-odds = example.odds_by_fans(settings)
-show(example.odds_figure(odds), odds, "fig-idf-odds")
+# %%
+level = example.TABLE.assign(Casablanca=example.TABLE["Eraserhead"])
+rows = []
+for fans in range(9):
+    outsiders = pd.DataFrame({"Casablanca": 5}, index=[f"fan{n}" for n in range(fans)])
+    for smoother in settings:
+        scores = example.model_scores(smoother, pd.concat([level, outsiders]).fillna(0))
+        ratio = scores["Eraserhead"] / scores["Casablanca"]
+        rows.append((smoother.name, smoother.parameter, fans, ratio))
+odds = pd.DataFrame(rows, columns=["smoothing", "parameter", "fans", "ratio"])
+
+caption = """Two films that the neighbours rate alike. Below 1, the rarer film has fallen behind
+    because of outside ratings of the other."""
+show(example.odds_figure(odds), odds, "fig-idf-odds", caption)
+
+# %% tags=["hide-input"]
+falls = odds.groupby("smoothing").ratio.agg(lambda ratios: (ratios.diff()[1:] < -1e-9).all())
+expect(list(falls.index[~falls]) == ["additive"], "Yet three smoothers move steadily")
 
 # %% [markdown]
-# The neighbours' opinion is the same all along {numref}`fig-idf-odds`. Yet three smoothers
+# The neighbours' opinion is the same all along the figure. Yet three smoothers
 # move steadily towards the film that strangers like. The order of those three lines means nothing,
 # since it depends on the parameters that we picked.
 #
 # ## On real ratings
 #
-# For every tenth user of MovieLens 100k we rank all unrated films, with each smoother at its
-# lightest setting in the paper. We pair each film with the next more popular one that the
-# neighbours rate alike, and count the signs of $\Delta$.
+# Call two films *twins* if a user's neighbours rate them alike. For a sample of users we rank all
+# unrated films, with each smoother at its lightest setting in the paper. We pair each film with its
+# next more popular twin, and count the signs of $\Delta$.
+
+# %%
+real = DataSet(data)
+ratings = real.ratings
+sample = ratings.users[:: max(10, len(ratings.users) // 100)]
+
+
+def twins(model):
+    """A row for each pair: the sign of Δ, the better rank, and whether no neighbour rated them."""
+    mass, pairs = ratings.matrix.sum(axis=0), []
+    for user, films in model.recommend(len(ratings.items), sample).to_frame().groupby("user"):
+        near = [ratings.user_index[str(v)] for v in model.neighbours_of(user)]
+        columns = [ratings.item_index[str(item)] for item in films["item"]]
+        given = ratings.matrix[near].toarray()[:, columns].T
+        films = films.assign(given=list(map(bytes, given)), unseen=~given.any(axis=1))
+        rare = films.assign(mass=mass[columns]).sort_values(["mass", "rank"])
+        rare = rare.drop_duplicates(["given", "mass"])
+        popular = rare.groupby("given")[["score", "rank"]].shift(-1)
+        sign = np.sign((rare["score"] - popular["score"]).round(8))
+        rank = np.minimum(rare["rank"], popular["rank"])
+        pairs.append(pd.DataFrame({"sign": sign, "rank": rank, "unseen": rare["unseen"]}).dropna())
+    return pd.concat(pairs)
+
+
+fitted = rm.RM2(neighbours=neighbours).fit(ratings)
+pairs = {kind: twins(fitted.vary(smoother=kind(kind.grid[0]))) for kind in names}
+counts = [[f"{(found.sign == sign).sum():,}" for sign in (-1, 0, 1)] for found in pairs.values()]
+pd.DataFrame(counts, names.values(), ["Δ < 0", "Δ = 0", "Δ > 0"])
 
 # %% tags=["hide-input"]
-ratings = movielens.ratings("ml-100k")
-pairs = {
-    name: example.twins(rm.RM2(kind(kind.grid[0])).fit(ratings), ratings, ratings.users[::10])
-    for kind, name in names.items()
-}
-counts = pd.DataFrame({name: found.sign.value_counts() for name, found in pairs.items()})
-counts = counts.reindex([-1, 0, 1]).fillna(0).astype(int)
-counts.set_axis(["Δ < 0", "Δ = 0", "Δ > 0"]).T.map("{:,}".format)
-
-# %% tags=["hide-input"]
-assert all((pairs[name].sign == effects[kind].sign).all() for kind, name in names.items())
-found = pairs["Additive"]
-in_top = max((each["rank"] <= 10).sum() for each in pairs.values())
-glue_values(
-    proof_pairs=f"{len(found):,}",
-    proof_unseen=f"{found.unseen.mean():.0%}",
-    proof_in_top=f"{in_top}",
-    proof_lists=f"{len(ratings.users[::10])}",
-)
-assert in_top < 0.001 * len(found)
+found = pairs[rm.Additive]
+in_top = max((each["rank"] <= cutoff).sum() for each in pairs.values())
+say(f"""
+    On {real}, with {neighbours} neighbours, {len(sample)} users have {len(found):,} pairs of twins.
+    In {found.unseen.mean():.0%} of them no neighbour rated either film. Whichever the smoother, the
+    number of pairs that have a film in their user's top {cutoff} is at most {in_top}.
+""")
+as_proved = all((pairs[kind].sign == effects[kind].sign).all() for kind in names)
+expect(as_proved, "Every pair falls as the proof says")
+expect(in_top < 0.001 * len(found), "But twins are seldom the films that anyone is shown")
 
 # %% [markdown]
-# All {glue:text}`proof_pairs` pairs fall as the proof says, under each smoother. But they are seldom the
-# films that anyone is shown. In {glue:text}`proof_unseen` of the pairs no neighbour rated either film.
-# And whichever the smoother, at most {glue:text}`proof_in_top` of the pairs has a film in its user's
-# top ten, over all {glue:text}`proof_lists` users.
+# Every pair falls as the proof says, under each smoother. But twins are seldom the films that anyone
+# is shown.
 #
 # ## The edge at λ = 0, and some misprints
 #
@@ -267,11 +310,10 @@ Math("p(i_1|v) - p(i_2|v) = " + sp.latex(unsmoothed))
 #
 # ## The answer, and its limits
 #
-# No: with none of the four smoothers does RM2 prefer the rarer film. The claim that the three
-# collection smoothers demote the IDF effect **{glue:text}`proof_demote`**, given $\lambda > 0$. The claim
-# that Additive smoothing is neutral **{glue:text}`proof_neutral`**.
+# No: with none of the four smoothers does RM2 prefer the rarer film. Given $\lambda > 0$, the three
+# collection smoothers prefer the more popular one, and Additive smoothing is neutral.
 #
-# The theorem speaks only of films that all neighbours rate alike, and such pairs are rare in a
-# top ten. It gives a sign and not a size, and it says nothing of accuracy. Whether neutrality makes
+# The theorem speaks only of films that all neighbours rate alike, and such pairs may be rare at
+# the top of a list. It gives a sign and not a size, and it says nothing of accuracy. Whether neutrality makes
 # better lists is a question for the [experiments](protocol.ipynb). The proof also needs a uniform
-# item prior; {doc}`promoting-idf` lifts that assumption to get $\Delta > 0$.
+# item prior; a [later chapter](promoting-idf.ipynb) lifts that assumption to get $\Delta > 0$.

@@ -18,24 +18,27 @@
 # rmcore reproduce ratings.csv --out results
 # ```
 #
-# {doc}`commands` lists their options. This page does the same in Python, adds a smoother, and shows
-# how to audit a technique of your own.
-#
+# The [page on commands](commands.md) lists their options. This notebook does the same in Python, and
+# needs nothing but the installed package. The [next one](own-model.ipynb) adds a model of your own.
+
+# %% tags=["parameters"]
+data = "ml-100k"  # Or the path of a ratings file of your own, for the study.
+neighbours = 50
+threshold = None  # The lowest relevant rating, unless the scale is five stars.
+
+# %% [markdown]
 # ## Read the ratings
 #
 # Here is a small file as a European spreadsheet saves it, with a title, semicolons and decimal
 # commas.
 
-# %% tags=["hide-input"]
+# %%
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import rmcore as rm
 from rmcore.data import movielens
-from rmcore.report.sweep_figures import measures_figure
-from studies.chapter import glue_values, show
 
-# %%
 scratch = TemporaryDirectory()
 path = Path(scratch.name, "club.csv")
 _ = path.write_text("""Film club, spring term
@@ -95,15 +98,16 @@ model.recommend_new({"Casablanca": 5, "Heat": 3}, n=2)
 why = model.explain("007", "Dune")
 why
 
-# %% tags=["hide-input"]
-assert why.neighbours["neighbour"][0] == "NA" and why.items["item"][0] == "Brazil"
-glue_values(own_share=f"{why.neighbours['share'][0]:.1%}")
+# %% [markdown]
+# A neighbour's *share* is their part of the evidence. An item's *lift* is positive where the
+# neighbours who like it also like the recommended film. The first rows give the reason in short.
+
+# %%
+neighbour, item = why.neighbours.iloc[0], why.items.iloc[0]
+print(f"{neighbour['share']:.1%} of the evidence is from {neighbour['neighbour']}.")
+print(f"Of the user's own films, {item['item']} speaks most for Dune.")
 
 # %% [markdown]
-# A neighbour's *share* is their part of the evidence: {glue:text}`own_share` of it comes from `NA`,
-# who rated *Dune*. An item's *lift* is positive where the neighbours who like it also like the
-# recommended film. So the reason for *Dune* is, in short, that `007` liked *Brazil*.
-#
 # ## Run the study
 #
 # A comparison needs more ratings than a film club has, so MovieLens 100k stands in for your file.
@@ -112,13 +116,13 @@ glue_values(own_share=f"{why.neighbours['share'][0]:.1%}")
 # that the test of the winner's lead is fair.
 
 # %%
-ratings = movielens.ratings("ml-100k")  # Yours: rm.read_ratings("ratings.csv")
-study = rm.reproduce(ratings)
+ratings = movielens.ratings(data) if data in movielens.RELEASES else rm.read_ratings(data)
+study = rm.reproduce(ratings, neighbours=neighbours, threshold=threshold)
 study
 
 # %% [markdown]
 # Each row is a smoother at its best validation setting, and the last is a list of the most popular
-# items. `ndcg` is accuracy, `gini` diversity and `msi` novelty, as {doc}`protocol` defines them.
+# items. `ndcg` is accuracy, `gini` diversity and `msi` novelty, as the [protocol](protocol.ipynb) defines them.
 # `lead` is the first row's accuracy less that row's, and `p` is from a paired *t*-test over the users,
 # with Holm's correction.
 #
@@ -128,6 +132,7 @@ study
 results = Path(scratch.name, "results")
 rm.write_report(study, results)
 print(*sorted(file.name for file in results.iterdir()))
+scratch.cleanup()
 
 # %% [markdown]
 # `report.html` holds its own figures, so it can be sent on alone.
@@ -137,78 +142,6 @@ print(*sorted(file.name for file in results.iterdir()))
 #
 # A rating is *relevant* from 3 up on a five-star scale, and always where all ratings are the same.
 # On any other scale, say where relevance starts with `threshold=`.
-#
-# ## Add a smoother
-#
-# A smoother is its formula for $p(i|v)$, the probability of item $i$ in the model of user $v$.
-# Witten-Bell smoothing is not in the paper. It is Dirichlet smoothing in which each user gets their
-# own amount, in proportion to the number $m_v = |\mathcal{I}_v|$ of items that they rated:
-#
-# $$
-# p(i|v) = \frac{r(v,i) + \kappa\, m_v\, p(i|\mathcal{C})}{T_v + \kappa\, m_v}
-# $$
-#
-# Here $r(v,i)$ is the rating, or 0 for none, $T_v$ the sum of the user's ratings, and $p(i|\mathcal{C})$ the
-# item's share of all rating points. The parameter $\kappa$ is the amount for each rated item. The
-# class says the same, and names the values to sweep.
-
-
-# %%
-class WittenBell(rm.Smoother):
-    symbol = "κ"
-    grid = (0.01, 0.03, 0.1, 0.3, 1)
-
-    def probability(self, rating, user, item):
-        amount = self.parameter * user.rated
-        return (rating + amount * item.popularity) / (user.total + amount)
-
-
-# %% [markdown]
-# The [proof](idf-effect.ipynb) runs this very method on symbols. It first checks that the
-# probabilities sum to 1. It then compares two items that have the same rating, where $i_1$ is the
-# rarer: their popularities are $P_1 < P_2$.
-
-# %%
-assert rm.total_probability(WittenBell) == 1
-effect = rm.idf_effect(WittenBell)
-effect
-
-# %% tags=["hide-input"]
-glue_values(own_effect=effect.verdict)
-
-# %% [markdown]
-# So Witten-Bell {glue:text}`own_effect` the IDF effect, the preference for the rarer item. The
-# fast search and the sweep take the class as it is, too. We set it against Additive.
-
-# %%
-duel = rm.reproduce(ratings, smoothers=[rm.Additive, WittenBell])
-duel
-
-# %% [markdown]
-# The study keeps its whole sweep, to be drawn like the paper's figures.
-
-# %% mystnb={"figure": {"caption": "Witten-Bell and Additive smoothing on the held-out fifth of MovieLens 100k. Higher is better, and each smoother has its own parameter scale.", "name": "own-sweep"}}
-table = duel.sweep.to_frame()
-show(measures_figure(duel.sweep), table, "own-sweep")
-
-# %% tags=["hide-input"]
-ours = table[table["smoothing"] == "witten-bell"]
-assert ours["gini"].is_monotonic_decreasing and ours["msi"].is_monotonic_decreasing
-assert ours["ndcg"].min() / ours["ndcg"].max() > 0.95 > ours["gini"].min() / ours["gini"].max()
-additive = table.loc[table["smoothing"] == "additive", "gini"]
-assert additive.is_monotonic_decreasing and additive.min() > ours["gini"].min()
-glue_values(
-    own_gini_additive=f"{additive.iloc[-1]:.3f}",
-    own_gini_least=f"{ours['gini'].iloc[0]:.3f}",
-    own_gini_most=f"{ours['gini'].iloc[-1]:.3f}",
-)
-scratch.cleanup()
-
-# %% [markdown]
-# In {numref}`own-sweep`, more Witten-Bell smoothing costs diversity and novelty: Gini falls from
-# {glue:text}`own_gini_least` to {glue:text}`own_gini_most`. That fits the proof, but the IDF effect
-# cannot be the only cause of such a fall, since neutral Additive smoothing also drops, to
-# {glue:text}`own_gini_additive`. Accuracy moves far less; note the narrow scale of its panel.
 #
 # ## Audit a technique
 #
@@ -221,7 +154,7 @@ scratch.cleanup()
 # ```
 #
 # It says how many weak, medium and strong baselines your technique improves, and writes a report.
-# `rmcore recommend --format trec` makes such runs, and {func}`rmcore.audit` is the same in Python.
+# `rmcore recommend --format trec` makes such runs, and `rm.audit` is the same in Python.
 #
 # ## What a file may look like
 #
@@ -248,15 +181,13 @@ scratch.cleanup()
 # ## The answer, and its limits
 #
 # Lists take `read_ratings`, `fit` and `recommend`. The study takes `read_ratings`, `reproduce` and
-# `write_report`. A new smoother takes its formula.
+# `write_report`.
 #
 # - The study chooses by accuracy alone. Its report also shows diversity and novelty, which may
 #   matter more to you.
 # - The best settings often lie so close together that another `seed=` picks another. Where the test
 #   ratings contradict the choice, the advice says so.
 # - It varies the smoother and not the number of neighbours, and its one baseline is popularity.
-#   {doc}`fair-baselines` tunes stronger ones.
-# - A smoother must have the form $s + b\,q$, where $s$ is 0 for an unrated item, $b$ depends only on
-#   the user, and $q$ only on the item. `fit` refuses any other.
+#   A [chapter](fair-baselines.ipynb) tunes stronger ones.
 # - Without a header, nothing can tell users from items: the users must come first.
-# - All ratings must fit in memory. {doc}`speed` gives the sizes.
+# - All ratings must fit in memory. The [page on speed](speed.ipynb) gives the sizes.

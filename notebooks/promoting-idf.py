@@ -41,7 +41,7 @@ rm.idf_effect(rm.Rarity)
 #
 # ## What the priors do
 #
-# For a user with $n$ rated items, {eq}`eq-rm2` can be written
+# For a user with $n$ rated items, [RM2's score](rm2-by-hand.ipynb#step-3-score-each-candidate) can be written
 #
 # $$
 # p(i|R_u) \propto p(i)^{1-n} \prod_{j} y_j(i), \qquad y_j(i) = \sum_{v} p(v)\, p(j|v)\, p(i|v).

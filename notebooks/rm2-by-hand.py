@@ -12,13 +12,21 @@
 #
 # Relevance models come from text search, where they pick words to add to a query: take the
 # documents that match the query best, and find the words that go with the query's words in them
-# {cite:p}`lavrenko2001`. {cite:t}`parapar2013` saw that recommendation has the same shape. A
+# ([Lavrenko and Croft 2001](references.bib#lavrenko2001)). [Parapar et al. (2013)](references.bib#parapar2013) saw that recommendation has the same shape. A
 # user's rated films are the query, similar users are the best documents, and the words to add are
 # the films to recommend. RM2 is the second of two ways to estimate such a model.
 #
 # We work it through on five users and five films, with nothing but arithmetic on tables, and then
-# check the result against `rmcore`.
-#
+# check the result against `rmcore`. Like every chapter, this one is a notebook. Change the
+# parameters in its first cell and run it again, and it states the new results.
+
+# %% tags=["parameters"]
+k = 2  # Neighbours in the small example.
+data = "ml-100k"  # Or "ml-1m", or the path of a ratings file of your own.
+neighbours = 50  # Neighbours on that data.
+cutoff = 5  # The length of the list.
+
+# %% [markdown]
 # ## The ratings
 #
 # We write $r(v,i)$ for the rating that user $v$ gave item $i$, with 0 for none. $\mathcal{I}$ is
@@ -30,8 +38,8 @@ import numpy as np
 import pandas as pd
 
 import rmcore as rm
-from rmcore.data import movielens
-from studies.chapter import glue_values
+from studies.chapter import as_text, expect, say
+from studies.data_sets import DataSet
 from studies.worked_example import TABLE, as_ratings
 
 r = TABLE
@@ -45,19 +53,20 @@ r
 #
 # $$
 # \cos(u,v) = \frac{\sum_i r(u,i)\, r(v,i)}{\sqrt{\sum_i r(u,i)^2}\, \sqrt{\sum_i r(v,i)^2}}
-# $$ (eq-cosine)
+# $$
 #
-# The *neighbourhood* $V_u$ holds the $k$ other users with the highest cosine. We take $k = 2$.
+# The *neighbourhood* $V_u$ holds the $k$ other users with the highest cosine, as long as it is above 0.
 
 # %%
 unit = r.div(np.linalg.norm(r, axis=1), axis=0)
 cosine = (unit @ unit.loc["u"]).drop("u")
-neighbours = cosine.nlargest(2).index
+near = cosine[cosine > 0].nlargest(k).index
 cosine.to_frame("cosine with u").T.round(2)
 
+# %% tags=["hide-input"]
+say(f"With $k = {k}$, the neighbours are {' and '.join(f'`{v}`' for v in near)}.")
+
 # %% [markdown]
-# So the neighbours are `v1` and `v2`.
-#
 # ## Step 2: give each neighbour a language model
 #
 # A *language model* is a probability distribution over words, here over films. $p(i|v)$ is the
@@ -66,10 +75,10 @@ cosine.to_frame("cosine with u").T.round(2)
 #
 # $$
 # p_{ml}(i|v) = \frac{r(v,i)}{T_v}
-# $$ (eq-ml)
+# $$
 
 # %%
-given = r.loc[neighbours]
+given = r.loc[near]
 totals = given.sum(axis=1)
 plain = given.div(totals, axis=0)
 plain.round(3)
@@ -80,8 +89,8 @@ plain.round(3)
 # RM2 scores a film $i$ by its probability under the user's *relevance model* $R_u$:
 #
 # $$
-# p(i|R_u) \propto p(i) \prod_{j \in \mathcal{I}_u} \sum_{v \in V_u} \frac{p(i|v)\, p(v)}{p(i)}\, p(j|v)
-# $$ (eq-rm2)
+# p(i|R_u) \propto p(i) \prod_{j \in \mathcal{I}_u} \sum_{v \in V_u} \frac{p(i|v)\, p(v)}{p(i)}\, p(j|v) \tag{1}
+# $$
 #
 # Read it from the inside. The fraction is $p(v|i)$ by Bayes' rule: how much neighbour $v$ speaks
 # for film $i$. The sum is then the chance of getting from $i$ to a film $j$ that the user rated,
@@ -92,7 +101,7 @@ plain.round(3)
 
 # %%
 seen = r.loc["u"] > 0
-p_i, p_v = 1 / len(r.columns), 1 / len(neighbours)
+p_i, p_v = 1 / len(r.columns), 1 / len(near)
 
 
 def by_hand(p):
@@ -102,6 +111,9 @@ def by_hand(p):
 
 by_hand(plain).round(4)
 
+# %% tags=["hide-input"]
+expect(by_hand(plain).score["Dune"] == 0 and given["Dune"].max() == 5, "Dune scores zero")
+
 # %% [markdown]
 # *Dune* scores zero, although a close neighbour gave it five stars. No neighbour rated both *Dune*
 # and *Brazil*, and one zero wipes out the whole product. A real user has rated dozens of films, so
@@ -110,29 +122,34 @@ by_hand(plain).round(4)
 # ## Step 4: smooth
 #
 # *Smoothing* moves a little probability to the films that a neighbour did not rate. The three classic
-# *collection smoothers* {cite:p}`zhai2004` share it out by a film's *popularity*, its part of all the
+# *collection smoothers* ([Zhai and Lafferty 2004](references.bib#zhai2004)) share it out by a film's *popularity*, its part of all the
 # rating points (stars) in the collection $\mathcal{C}$ of all users' ratings:
 #
 # $$
 # p(i|\mathcal{C}) = \frac{\sum_v r(v,i)}{\sum_v T_v}
-# $$ (eq-popularity)
-#
-# The fourth, Additive smoothing, shares it out evenly. Each has one parameter, and a larger value
+# $$
+
+# %%
+popularity = r.sum() / r.sum().sum()
+popularity.to_frame("p(i|C)").T.round(3)
+
+# %% [markdown]
+# The fourth smoother, Additive, shares it out evenly. Each has one parameter, and a larger value
 # smooths more.
 #
-# **Jelinek-Mercer** {cite:p}`jelinek1980` mixes in the collection:
+# **Jelinek-Mercer** ([Jelinek and Mercer 1980](references.bib#jelinek1980)) mixes in the collection:
 #
 # $$
 # p(i|v) = (1-\lambda)\, \frac{r(v,i)}{T_v} + \lambda\, p(i|\mathcal{C})
 # $$
 #
-# **Dirichlet** {cite:p}`mackay1995` adds $\mu$ points, by popularity:
+# **Dirichlet** ([MacKay and Peto 1995](references.bib#mackay1995)) adds $\mu$ points, by popularity:
 #
 # $$
 # p(i|v) = \frac{r(v,i) + \mu\, p(i|\mathcal{C})}{T_v + \mu}
 # $$
 #
-# **Absolute Discounting** {cite:p}`ney1994` takes $\delta$ from each rating, and shares that out:
+# **Absolute Discounting** ([Ney et al. 1994](references.bib#ney1994)) takes $\delta$ from each rating, and shares that out:
 #
 # $$
 # p(i|v) = \frac{\max(r(v,i) - \delta, 0) + \delta\, |\mathcal{I}_v|\, p(i|\mathcal{C})}{T_v}
@@ -145,39 +162,45 @@ by_hand(plain).round(4)
 # $$
 #
 # We try two of them, each adding five points to a neighbour's total: Dirichlet with $\mu = 5$, and
-# Additive with $\gamma = 1$.
+# Additive with $\gamma = 1$. No zero is left in the neighbours' models.
 
 # %%
-popularity = r.sum() / r.sum().sum()
 smoothed = {
     rm.Dirichlet(5): (given + 5 * popularity).div(totals + 5, axis=0),
     rm.Additive(1): (given + 1).div(totals + 1 * len(r.columns), axis=0),
 }
+pd.concat({str(smoother): p for smoother, p in smoothed.items()}).round(3)
+
+# %% [markdown]
+# The same arithmetic as in step 3 gives the new scores.
+
+# %%
 scores = pd.DataFrame({str(smoother): by_hand(p).score for smoother, p in smoothed.items()})
 scores.round(4)
 
 # %% tags=["hide-input"]
-assert list(neighbours) == ["v1", "v2"] and by_hand(plain).score["Dune"] == 0
-assert scores.loc["Dune"].min() > 0
-assert np.isclose(*scores.loc[["Casablanca", "Eraserhead"], "Additive(1)"])
-ratio = scores.loc["Casablanca", "Dirichlet(5)"] / scores.loc["Eraserhead", "Dirichlet(5)"]
-assert ratio > 1
-glue_values(hand_ratio=f"{ratio:.1f}")
+ratio = scores.loc["Casablanca"] / scores.loc["Eraserhead"]
+say(f"""
+    The score of *Casablanca* is {ratio["Additive(1)"]:.1f} times that of *Eraserhead* under
+    Additive smoothing, and {ratio["Dirichlet(5)"]:.1f} times under Dirichlet smoothing.
+""")
+expect(scores.loc["Dune"].min() > 0, "Dune is back in the running")
+alike = given["Casablanca"].equals(given["Eraserhead"])
+expect(alike and ratio["Dirichlet(5)"] > 1, "The neighbours treat those two films exactly alike")
 
 # %% [markdown]
-# *Dune* is back in the running. Now look at *Casablanca* and *Eraserhead*. The neighbours treat
-# them exactly alike, and Additive smoothing gives them the same score. Dirichlet smoothing scores
-# *Casablanca* {glue:text}`hand_ratio` times as high, only because two users *outside* the
-# neighbourhood like it. That bias is the subject of the [next chapter](idf-effect.ipynb).
+# The neighbours treat those two films exactly alike. Dirichlet smoothing prefers *Casablanca* only
+# because two users *outside* the neighbourhood like it. That bias is the subject of the
+# [next chapter](idf-effect.ipynb). But smoothing has done its job: *Dune* is back in the running.
 #
 # ## The same with `rmcore`
 #
 # The library never builds these tables: it [skips the films that cannot make the list](speed.ipynb).
-# It reports the natural logarithm of {eq}`eq-rm2`, and agrees with our arithmetic.
+# It reports the natural logarithm of Eq. 1, and agrees with our arithmetic.
 
 # %%
 for smoother in smoothed:
-    model = rm.RM2(smoother, neighbours=2).fit(as_ratings(r))
+    model = rm.RM2(smoother, neighbours=k).fit(as_ratings(r))
     ranked = model.recommend(users=["u"]).to_frame().set_index("item")
     assert np.allclose(np.exp(ranked.score), scores.loc[ranked.index, str(smoother)])
 
@@ -186,25 +209,28 @@ ranked[["rank", "score"]].round(3).rename_axis(None)
 # %% [markdown]
 # This is the list under Additive smoothing. Tied films go in the order of their ids.
 #
-# Real data needs no other code. Here are the best five films for the first user of
-# [MovieLens 100k](protocol.ipynb).
+# Real data needs no other code.
 
 # %%
-ratings, titles = movielens.ratings("ml-100k"), movielens.films("ml-100k").title
-model = rm.RM2(rm.Additive(0.01), neighbours=50).fit(ratings)
-top = model.recommend(n=5, users=["1"]).to_frame()
-top.set_index(titles[top.item].to_numpy())[["score"]].round(1)
+real = DataSet(data)
+model = rm.RM2(rm.Additive(0.01), neighbours).fit(real.ratings)
+top = model.recommend(cutoff).to_frame()
+user = top.user[0]
+top = top[top.user == user]
+
+say(f"These are the best {len(top)} items for user {as_text(user)} of {real}.")
+top.set_axis(real.titles(list(top.item)))[["score"]].round(1)
 
 # %% tags=["hide-input"]
-glue_values(
-    hand_rated=f"{ratings.user_counts[0]}", hand_exponent=f"{-top.score[0] / np.log(10):.0f}"
-)
-assert np.exp(top.score[0]) == 0
+rated = real.ratings.user_counts[real.ratings.user_index[str(user)]]
+say(f"""
+    This user rated {rated} items. So the best product has that many factors, and about
+    {-top.score[0] / np.log(10):.0f} zeros after the decimal point.
+""")
+expect(np.exp(top.score[0]) == 0, "As a floating-point number it would be 0")
 
 # %% [markdown]
-# The scores show why logarithms are needed. This user rated {glue:text}`hand_rated` films, so the
-# best product has that many factors and about {glue:text}`hand_exponent` zeros after the decimal
-# point. As a floating-point number it would be 0.
+# As a floating-point number it would be 0, which is why the library works with logarithms.
 #
 # ## The answer, and its limits
 #
@@ -212,6 +238,6 @@ assert np.exp(top.score[0]) == 0
 # Because that is a product, it needs smoothing, and the smoother then has a say in the ranking.
 #
 # The model ignores some things that one might expect it to use. The user's own ratings only choose
-# the neighbours: in {eq}`eq-rm2` a film with one star counts as much as one with five. A low rating
+# the neighbours: in Eq. 1 a film with one star counts as much as one with five. A low rating
 # from a neighbour is weak evidence for a film, never evidence against it. And scores rank films
 # for one user; they cannot be compared between users.

@@ -1,5 +1,6 @@
 """Run chapters and store their outputs: python -m book.tooling.refresh [NAME ...]"""
 
+import os
 import sys
 
 import nbformat
@@ -24,6 +25,7 @@ def execute(chapter: Chapter) -> NotebookNode:
 
 
 def main(names: list[str]) -> None:
+    os.environ["BOOK_STRICT"] = "1"  # The chapters' kernels inherit it.
     if unknown := [name for name in names if Chapter(name) not in chapters()]:
         sys.exit(f"There is no notebooks/{unknown[0]}.py.")
     for chapter in map(Chapter, names) if names else chapters():

@@ -1,7 +1,6 @@
 """The tables and figures of the speed page. Times come from the file that `make bench` writes."""
 
 import json
-from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
@@ -10,7 +9,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter, ScalarFormatter
 
-import rmcore as rm
 from rmcore.report.style import BLACK, GREY, PURPLE
 
 
@@ -59,12 +57,6 @@ def machine() -> str:
     facts = results()["machine"]
     versions = ", ".join(f"{name} {version}" for name, version in facts["versions"].items())
     return f"{facts['cores']} cores of {facts['processor']} with {facts['memory']} GB, under {versions}"
-
-
-def exact_scores(model: rm.RM2, lengths: Iterable[int]) -> pd.DataFrame:
-    """For each list length, quantiles over users of the number of items scored exactly."""
-    quantiles = {n: np.quantile(model.exact_scores(n), [0.05, 0.5, 0.95]) for n in lengths}
-    return pd.DataFrame(quantiles, ["low", "median", "high"]).T.reset_index(names="n")
 
 
 def exact_scores_figure(table: pd.DataFrame, catalogue: int) -> Figure:

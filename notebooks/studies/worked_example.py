@@ -1,4 +1,4 @@
-"""The tiny example of the first two chapters, and the IDF effect on it and on real ratings."""
+"""The tiny example of the first two chapters, and the IDF effect on it."""
 
 import numpy as np
 import pandas as pd
@@ -55,20 +55,6 @@ def exact_delta(kind: type[rm.Smoother]) -> sp.Expr:
     return sp.factor(delta.replace(sp.Abs, lambda x: x * sp.sign(x.subs(parameter, sp.S.Half))))
 
 
-def odds_by_fans(smoothers: list[rm.Smoother], most: int = 8) -> pd.DataFrame:
-    """The rare film's score over the other's, as users outside the neighbourhood rate the other."""
-    level = TABLE.copy()
-    level[POPULAR] = level[RARE]
-    rows = []
-    for fans in range(most + 1):
-        outsiders = pd.DataFrame({POPULAR: 5}, index=[f"fan{n}" for n in range(fans)])
-        table = pd.concat([level, outsiders]).fillna(0)
-        for smoother in smoothers:
-            scores = model_scores(smoother, table)
-            rows.append((smoother.name, smoother.parameter, fans, scores[RARE] / scores[POPULAR]))
-    return pd.DataFrame(rows, columns=["smoothing", "parameter", "fans", "ratio"])
-
-
 def odds_figure(odds: pd.DataFrame) -> Figure:
     symbols = {kind.name: kind.symbol for kind in rm.PAPER_SMOOTHERS}
     figure = Figure(figsize=(7, 3.3))
@@ -80,25 +66,3 @@ def odds_figure(odds: pd.DataFrame) -> Figure:
         axes.plot(rows["fans"], rows["ratio"], color=colour, marker=marker, label=label)
     figure.legend(loc="outside upper center", ncols=2)
     return figure
-
-
-def twins(model: rm.RM2, ratings: rm.Ratings, users: np.ndarray) -> pd.DataFrame:
-    """Pairs of candidates that a user's neighbours rate alike and that differ in popularity.
-
-    Each film is paired with the next more popular of its kind. `sign` is that of Δ, `rank` the
-    better of the two ranks, and `unseen` says that no neighbour rated either.
-    """
-    lists = model.recommend(len(ratings.items), users).to_frame()
-    mass, pairs = ratings.matrix.sum(axis=0), []
-    for user, films in lists.groupby("user"):
-        rows = [ratings.user_index[str(v)] for v in model.neighbours_of(user)]
-        columns = [ratings.item_index[str(item)] for item in films["item"]]
-        given = ratings.matrix[rows].toarray()[:, columns].T
-        films = films.assign(kind=[each.tobytes() for each in given], unseen=~given.any(axis=1))
-        rare = films.assign(mass=mass[columns]).sort_values(["mass", "rank"])
-        rare = rare.drop_duplicates(["kind", "mass"])
-        popular = rare.groupby("kind")[["score", "rank"]].shift(-1)
-        sign = np.sign((rare["score"] - popular["score"]).round(8))
-        rank = np.minimum(rare["rank"], popular["rank"])
-        pairs.append(pd.DataFrame({"sign": sign, "rank": rank, "unseen": rare["unseen"]}).dropna())
-    return pd.concat(pairs, ignore_index=True)

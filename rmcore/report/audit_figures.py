@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from rmcore._support.wording import p_value
 from rmcore.additivity.audit import LEVELS, Audit
 from rmcore.experiments.significance import SIGNIFICANCE
-from rmcore.report.style import BLACK, BLUE, GREY, RED, styled
+from rmcore.report.style import BLACK, BLUE, GREY, RED, ShownFigure, styled
 
 _MARKS = {
     "improved": ("^", BLUE, "significantly improved"),
@@ -30,7 +30,7 @@ def before_after(audit: Audit, columns: int = 3, change: bool = False) -> Figure
     rows = ceil(len(audit.techniques) / columns)
     columns = ceil(len(audit.techniques) / rows)
     side = min(9 / columns, 4)
-    figure = Figure(figsize=(max(side * columns, 6.2), side * 0.9 * rows + 0.8))
+    figure = ShownFigure(figsize=(max(side * columns, 6.2), side * 0.9 * rows + 0.8))
     panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
     scores = audit.runs[["before"] if change else ["before", "after"]].to_numpy()
     margin = 0.06 * np.ptp(scores) or 0.05
@@ -84,7 +84,7 @@ def prediction(audits: Audit | Sequence[Audit]) -> Figure:
     audits = [audits] if isinstance(audits, Audit) else audits
     names = list(dict.fromkeys(name for audit in audits for name in audit.techniques))
     height = max(3.8, 0.22 * len(names))
-    figure = Figure(figsize=(min(4.2 * len(audits) + 2.2, 9), height))
+    figure = ShownFigure(figsize=(min(4.2 * len(audits) + 2.2, 9), height))
     panels = figure.subplots(1, len(audits), sharey=True, squeeze=False)[0]
     for axes, audit in zip(panels, audits, strict=True):
         points, (r, p, _) = audit.prediction(), audit.correlation()

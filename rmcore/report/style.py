@@ -1,10 +1,12 @@
 """One look for every figure, in the book and in reports."""
 
+import io
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
+from matplotlib.figure import Figure
 
 # The palette of Okabe and Ito, which readers with colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -40,3 +42,15 @@ def styled(draw: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
             return draw(*args, **kwargs)
 
     return in_style
+
+
+class ShownFigure(Figure):
+    """A figure that a notebook shows as a picture, even if pyplot was never imported."""
+
+    @styled
+    def _repr_png_(self) -> bytes:
+        self.savefig(picture := io.BytesIO(), format="png")
+        return picture.getvalue()
+
+    def __repr__(self) -> str:
+        return super().__repr__().replace("ShownFigure", "Figure")

@@ -11,7 +11,18 @@ from matplotlib.figure import Figure
 
 from rmcore._support.wording import LABELS
 from rmcore.experiments.sweep import Sweep
-from rmcore.report.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, styled
+from rmcore.report.style import (
+    BLACK,
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    SKY,
+    ShownFigure,
+    styled,
+)
 
 LOOKS = {
     "additive": ("Additive", BLUE, "o"),
@@ -62,7 +73,7 @@ def _panels(panels: list[tuple[str, Sweep, str]]) -> Figure:
     symbols = {each.name: each.symbol for _, sweep, _ in panels for each in sweep.results}
     look = looks(symbols)
     width = 9 if len(panels) > 1 else 6
-    figure = Figure(figsize=(width, 3.5 + 0.3 * len(symbols)))
+    figure = ShownFigure(figsize=(width, 3.5 + 0.3 * len(symbols)))
     lines = {}
     for position, (title, sweep, measure) in enumerate(panels, start=1):
         axes = figure.add_subplot(1, len(panels), position, title=title, xticks=[])

@@ -1,0 +1,55 @@
+"""Values that a chapter computes and another page repeats, each linked to where it is stated."""
+
+from functools import cache
+from pathlib import Path
+
+from docutils import nodes
+from myst_nb.ext.glue.roles import PasteTextRole
+from sphinx.application import Sphinx
+from sphinx.util.logging import getLogger
+
+from book.tooling.chapters import Chapter, chapters
+
+
+@cache
+def origins() -> dict[str, tuple[str, str]]:
+    """For each glued key in the book, the chapter and the cell that compute it."""
+    found: dict[str, tuple[str, str]] = {}
+    for chapter in chapters():
+        for cell in chapter.stored().cells if chapter.twin.exists() else []:
+            for output in cell.get("outputs", []):
+                key = output.get("metadata", {}).get("scrapbook", {}).get("name")
+                if key and found.setdefault(key, (chapter.name, cell.id))[0] != chapter.name:
+                    getLogger(__name__).warning(f"{chapter.name} glues {key} a second time.")
+    return found
+
+
+@cache
+def is_in_prose(key: str) -> bool:
+    """Whether the key's chapter shows it through a role, and not in the output of its cell."""
+    cells = Chapter(origins()[key][0]).stored().cells
+    return any(f"{{glue:text}}`{key}`" in cell.source for cell in cells)
+
+
+class GluedText(PasteTextRole):
+    """{glue:text}`key` finds its key in any chapter, and links to where that chapter states it."""
+
+    text: str
+
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        if (key := self.text) not in origins():
+            return super().run()
+        (page, anchor), stated = origins()[key], f"stated-{key}"
+        is_own_page = page == Path(self.document.settings.env.docname).name
+        if not is_own_page:
+            self.text, anchor = f"{page}.ipynb::{key}:s", stated if is_in_prose(key) else anchor
+        value, messages = super().run()
+        link = nodes.reference("", "", *value, refuri=f"{page}.html#{anchor}", internal=True)
+        link.attributes.update(classes=["computed"], reftitle="See where this comes from")
+        if is_own_page and self.document.ids.setdefault(stated, link) is link:
+            link["ids"].append(stated)
+        return [link], messages
+
+
+def setup(app: Sphinx) -> None:
+    app.add_role_to_domain("glue", "text", GluedText(), override=True)
