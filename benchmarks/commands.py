@@ -8,10 +8,12 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from scipy import sparse
+
 import rmcore as rm
 from benchmarks.synthetic import synthetic
 from benchmarks.timing import Reading, seconds, typical_seconds
-from rmcore.data import movielens
+from rmcore.data import downloads, movielens
 
 RMCORE = Path(sys.executable).with_name("rmcore")
 
@@ -40,6 +42,16 @@ def races() -> Iterator[Reading]:
             ("rmcore reproduce ml-100k", ("reproduce", "ml-100k", "--out", out), None),
         ):
             yield Reading(work, typical_seconds(partial(rmcore, *arguments), 3), "s", limit)
+        choosing = [("ML-100k", ["ml-100k"], 30), ("ML-1M", ["ml-1m"], 120)]
+        if train := downloads.find("gowalla/train.npz"):
+            parts = (sparse.load_npz(train.with_stem(name)) for name in ("train", "test"))
+            rm.write_split(rm.Split(*map(rm.Ratings.from_sparse, parts)), folder)
+            choosing.append(
+                ("Gowalla", [f"{folder}/train.csv", "--test", f"{folder}/test.csv"], 300)
+            )
+        for name, source, limit in choosing:
+            took = seconds(partial(rmcore, "compare", *source, "--out", out))
+            yield Reading(f"rmcore compare, {name}", took, "s", limit)
         yield Reading(
             "read_ratings, ML-1M", typical_seconds(lambda: rm.read_ratings(large)), "s", 1
         )

@@ -15,8 +15,8 @@ import pyndeval
 import pytrec_eval
 
 from benchmarks.timing import Race
-from rmcore.additivity.evaluation import evaluate
 from rmcore.data.trec import Qrels, read_qrels, read_run, write_run
+from rmcore.evaluation.evaluator import evaluate
 from rmcore.run import Run
 
 LISTS, DEPTH, ITEMS, JUDGED, GENRES = 6_000, 100, 3_700, 30, 18

@@ -59,7 +59,7 @@ findings.chosen_settings(fitted, [TUNED, DIRICHLET, IDF_TUNED, *BASELINES[1:]])
 
 # %%
 comparison = fitted.compare([PAPER, TUNED, DIRICHLET, *BASELINES, IDF, IDF_TUNED])
-findings.marked(comparison)
+comparison
 
 # %% tags=["hide-input"]
 glue_values(**findings.prefixed("b1m", findings.smoothing(fitted, by_mass, equal_mass)))

@@ -16,7 +16,7 @@
 # %% tags=["parameters"]
 data = {"ml-100k": 50, "ml-1m": 100}  # Each data set or ratings file, and its neighbours.
 cutoff = 10  # The length of a list.
-threshold = None  # The lowest relevant rating: by default 3 of five stars, else the median.
+threshold = None  # The lowest relevant rating: 3 of 5 stars, or the median.
 margin = 0.05  # The relative difference that counts as "notable", "not stable" or "far".
 
 # %% [markdown]
@@ -90,7 +90,8 @@ def tests_of_claims(table, margin):
     g, values, near = table.g_measure, table[THREE], 1 - margin
     beats_all_rivals = (values.loc["additive"] > values.drop("additive", level=0).max()).all(axis=1)
     beaten = [
-        (values.drop(MIXTURES, level=0) > row).all(axis=1).any() for row in values.loc[MIXTURES].values
+        (values.drop(MIXTURES, level=0) > row).all(axis=1).any()
+        for row in values.loc[MIXTURES].values
     ]
 
     def far_below(scores):

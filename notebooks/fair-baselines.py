@@ -104,18 +104,18 @@ comparison.table("ndcg").set_index("System").rename_axis(None)
 # %% [markdown]
 # A value is the mean of five folds, while a test weighs all users equally, so the differences do
 # not quite match the values. Here are all three measures, with ▲ and ▼ for a significant difference from
-# the paper's RM2. Gini has no value for one user, so its test is a bootstrap over users.
+# the paper's RM2. Gini has no value for one user, so its test swaps the two systems' lists for random users.
 
 # %%
-findings.marked(comparison)
+comparison
 
 # %% tags=["hide-input"]
 glue_values(**findings.prefixed("fair", findings.smoothing(fitted, by_mass, equal_mass)))
 glue_values(**findings.prefixed("fair", findings.baselines(fitted, comparison)))
 assert remainder == 0
 assert (equal_mass[["ndcg", "gini", "msi"]] >= 0).all(axis=None)
-assert findings.directions(comparison).loc[TUNED, "ndcg"] == 0
-assert findings.directions(comparison).loc["EASE"].eq(1).all()
+assert comparison.signs().loc[TUNED, "ndcg"] == 0
+assert comparison.signs().loc["EASE"].eq(1).all()
 
 # %% [markdown]
 # RM2 is a good neighbourhood method. It is significantly more accurate than {glue:text}`fair_beaten`, and level with

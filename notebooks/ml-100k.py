@@ -20,7 +20,7 @@
 data = "ml-100k"  # Or "ml-1m", or the path of a ratings file of your own.
 neighbours = 50
 cutoff = 10  # The length of a list.
-threshold = None  # The lowest relevant rating: by default 3 of five stars, else the median.
+threshold = None  # The lowest relevant rating: 3 of 5 stars, or the median.
 
 # %% [markdown]
 # ## The sweep
@@ -47,7 +47,7 @@ say(f"RM2 with {neighbours} neighbours made lists of {cutoff} on {chosen.protoco
 # %%
 caption = f"""The paper's Figure 1: accuracy, diversity and novelty of RM2 on {chosen} under four
     smoothers. With several folds, a line is their mean and its band spans them."""
-show(measures_figure(sweep, cutoff), curves(sweep), "fig-ml-100k", caption)
+show(measures_figure(sweep), curves(sweep), "fig-ml-100k", caption)
 
 # %% tags=["hide-input"]
 measures = ["ndcg", "gini", "msi"]

@@ -18,7 +18,7 @@
 data = "ml-1m"  # Or "ml-100k", or the path of a ratings file of your own.
 neighbours = 100
 cutoff = 10  # The length of a list.
-threshold = None  # The lowest relevant rating: by default 3 of five stars, else the median.
+threshold = None  # The lowest relevant rating: 3 of 5 stars, or the median.
 
 # %% [markdown]
 # ## The sweep
@@ -54,7 +54,7 @@ expect((users, items, len(ratings)) == (6040, 3706, 1_000_209), "Those are the c
 # %%
 caption = f"""The paper's Figure 2: accuracy, diversity and novelty of RM2 on {chosen} under four
     smoothers. A single split has no band."""
-show(measures_figure(sweep, cutoff), means, "fig-ml-1m", caption)
+show(measures_figure(sweep), means, "fig-ml-1m", caption)
 
 # %% [markdown]
 # ## Each smoother at its best

@@ -8,39 +8,189 @@
 # %% [markdown]
 # # Your own data
 #
-# **How do you get recommendations, or the paper's whole comparison, for ratings of your own?**
+# **Which model should you use on your ratings, and how does a model of your own compare?**
 #
-# Each takes one command. `pip install .` in a copy of the repository installs `rmcore`, without
-# the book's tools.
+# Each question takes one command. `pip install .` in a copy of the repository installs `rmcore`,
+# without the book's tools.
 #
 # ```bash
-# rmcore recommend ratings.csv > lists.csv
-# rmcore reproduce ratings.csv --out results
+# rmcore compare ratings.csv --out results
+# rmcore compare train.csv --test test.csv --run mine.csv --out results
 # ```
 #
-# The [page on commands](commands.md) lists their options. This notebook does the same in Python, and
-# needs nothing but the installed package. The [next one](own-model.ipynb) adds a model of your own.
+# Both write `results/report.html`, which opens with the answer and with the command that makes the
+# lists. This notebook does the same in Python, and needs nothing but the installed package. The
+# [page on commands](commands.md) lists the options.
 
 # %% tags=["parameters"]
-data = "ml-100k"  # Or the path of a ratings file of your own, for the study.
-neighbours = 50
+data = "ml-100k"  # Or the path of a ratings file of your own.
+cutoff = 10  # The length of a list.
 threshold = None  # The lowest relevant rating, unless the scale is five stars.
 
 # %% [markdown]
-# ## Read the ratings
+# ## Which model should I use?
+#
+# MovieLens 100k stands in for your file. First we *split* the ratings: models learn from the training
+# part, and are judged on how well they find the test part.
+
+# %%
+import pickle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+import rmcore as rm
+from rmcore.data import movielens
+
+if data in movielens.RELEASES:
+    ratings = movielens.ratings(data)
+else:
+    ratings = rm.read_ratings(data, drop_invalid=True)
+split = rm.split(ratings)
+split.test
+
+# %% [markdown]
+# `compare_models` cuts a *validation* part from the training ratings, in the same way. It chooses each
+# model's settings there, and the best model too. Only then does it look at the test ratings. We name
+# a few models to save time; by default it tries them all.
+
+# %%
+models = ["rm2", "user-knn", "ease"]
+choice = rm.compare_models(split, models, n=cutoff, threshold=threshold)
+choice
+
+# %% [markdown]
+# Higher is better on every measure. The first four judge accuracy:
+#
+# - *nDCG* rewards relevant items near the top of the list, by their rating.
+# - *Recall* is the share of a user's relevant test items that the list has.
+# - *MRR* is one over the rank of the first relevant item, and the *hit rate* is how often there is one.
+# - *Coverage* is the share of all items that anyone is recommended. *Gini* is diversity and *MSI* is
+#   novelty, as the [protocol](protocol.ipynb) defines them.
+#
+# A rating is *relevant* from 3 up on a five-star scale, and always where all ratings are the same or
+# are counts. On any other scale, say where relevance starts with `threshold`.
+#
+# One more line writes the report. It holds its own figure, so it can be sent on alone.
+
+# %%
+scratch = TemporaryDirectory()
+folder = Path(scratch.name)
+rm.write_report(choice, folder / "results")
+print(*sorted(file.name for file in (folder / "results").iterdir()))
+
+# %% [markdown]
+# ### Choose the split with care
+#
+# The split decides what the numbers mean. If you have times, cut at one date: that is how a model will
+# be used. Every other split lets a model learn from the future, and so flatters it.
+#
+# | Held out | In Python | Option |
+# |---|---|---|
+# | Everything from one date on | `rm.split(ratings, by_time="2011-05-01")` | `--from 2011-05-01` |
+# | A random fifth of each user's ratings | `rm.split(ratings)` | the default |
+# | Each user's latest fifth | `rm.split(ratings, by_time=True)` | `--by-time` |
+# | Each user's latest rating, or without times a random one | `rm.split(ratings, leave_one_out=True)` | `--leave-one-out` |
+# | A file of your own | `rm.read_split("train.csv", "test.csv")` | `--test test.csv` |
+# | Each rating once, in five splits | `rm.folds(ratings, 5)` | none |
+#
+# After a cut at a date, some test users are *new*: they have no training rating. The comparison gives
+# them the popular items under every model, and says how many there were. To study only active users and
+# items, first take `ratings.core(5)`, or `--core 5`. It removes users and items until all that are left
+# have five ratings.
+#
+# A shop has purchases and not ratings. This counts them over a folder of daily files, and leaves out
+# the guests, who have no customer number:
+#
+# ```bash
+# rmcore compare orders/*.csv --rating-column none --sum-repeats --drop-invalid \
+#     --from 2011-05-01 --out results
+# ```
+#
+# Lists never repeat what a user already has. So an item that was bought both before and after the cut
+# stays in training, with the count that was known then.
+#
+# ## How does my model do?
+#
+# Write the split to files, train your model on `train.csv` with any tool, and save its lists. On the
+# command line, `rmcore split ratings.csv --out split` writes the same files.
+
+# %%
+rm.write_split(split, folder)
+train = pd.read_csv(folder / "train.csv", dtype={"user": str, "item": str})
+
+# %% [markdown]
+# Our stand-in for your model ranks items by their sum of ratings. What it must deliver is a table with
+# the columns user, item, and score or rank, without the items that a user rated in training.
+
+# %%
+scores = train.groupby("item", as_index=False)["rating"].sum().nlargest(300, "rating")
+table = train[["user"]].drop_duplicates().merge(scores.rename(columns={"rating": "score"}), "cross")
+unseen = table.merge(train, "left", ["user", "item"]).query("rating.isna()")
+mine = rm.Run.from_frame(unseen)
+
+rm.compare_models(split, ["rm2"], {"mine": mine}, ["ndcg", "recall"], cutoff, threshold)
+
+# %% [markdown]
+# To compare lists without tuning anything, measure each with `quality` and pass the results to
+# `compare`. A result remembers its split, cut-off, threshold and candidates, and `compare` refuses
+# results that differ in them. `to_latex()` and `to_markdown()` give the table for a paper.
+
+# %%
+runs = {"RM2": rm.RM2().fit(split.train).recommend(cutoff), "Mine": mine}
+measures = ["ndcg", "map", "coverage"]
+results = {name: rm.quality(run, split, cutoff, threshold, measures) for name, run in runs.items()}
+print(rm.compare(results).to_latex())
+
+# %% [markdown]
+# If your model is in Python, [make it a `Recommender`](own-model.ipynb), and it gets tuned as well.
+#
+# ## Use the answer
+#
+# Fit the advised model on all the ratings. Scores rank items for one user, so compare them only within
+# a list. With `fallback=True`, a user who would get no list gets the popular items, marked as such.
+
+# %%
+model = choice.best.fit(ratings)
+model.recommend(n=2, users=[ratings.users[0], "a stranger"], fallback=True)
+
+# %% [markdown]
+# **A new user** needs no refit, only their ratings. **What is out of stock** is left out by naming the
+# rest as `candidates`.
+
+# %%
+first, second = ratings.items[:2]
+in_stock = ratings.items[::2]
+model.recommend_new({first: 5, second: 3}, n=3, candidates=in_stock)
+
+# %% [markdown]
+# **Items like one item** are the list for a new user who has only that item. Under `ItemKNN`, the
+# scores are then the items' cosine similarities.
+
+# %%
+rm.ItemKNN().fit(ratings).recommend_new({first: 1}, n=3)
+
+# %% [markdown]
+# **To keep a fitted model** between processes, pickle it.
+
+# %%
+(folder / "model.pickle").write_bytes(pickle.dumps(model))
+again = pickle.loads((folder / "model.pickle").read_bytes())
+again.recommend().to_frame().equals(model.recommend().to_frame())
+
+# %% [markdown]
+# A pickle has limits. It is not a stored format: it opens only under the same versions of `rmcore` and
+# its libraries, so keep the ratings and fit again after an upgrade. It holds all the training ratings,
+# and is as private as they are. And loading one runs code, so load only your own.
+#
+# ## Ask RM2 why
 #
 # Here is a small file as a European spreadsheet saves it, with a title, semicolons and decimal
 # commas.
 
 # %%
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
-import rmcore as rm
-from rmcore.data import movielens
-
-scratch = TemporaryDirectory()
-path = Path(scratch.name, "club.csv")
+path = folder / "club.csv"
 _ = path.write_text("""Film club, spring term
 
 Member;Film;Stars
@@ -57,45 +207,12 @@ NA;Casablanca;2
 
 # %% [markdown]
 # `read_ratings` works all of that out. Ids stay text, so `007` is not `7`, and `NA` is a member.
+# RM2's `explain` then takes one recommendation apart.
 
 # %%
-ratings = rm.read_ratings(path)
-ratings
-
-# %% [markdown]
-# Ratings that are already in memory need no file. A DataFrame's columns are found by the same
-# rules, and its ids keep their type. A SciPy sparse matrix has a row for each user.
-
-# %%
-from_table = rm.Ratings.from_frame(ratings.to_frame())
-from_matrix = rm.Ratings.from_sparse(ratings.matrix, ratings.users, ratings.items)
-
-# %% [markdown]
-# ## Get lists
-#
-# Fit the model once, and ask for each user's best unrated items. A score is a log probability, up
-# to a constant for each user, so compare scores only within a list.
-
-# %%
-model = rm.RM2(rm.Additive(0.01), neighbours=50).fit(ratings)
-model.recommend(n=2)
-
-# %% [markdown]
-# `.to_frame()` turns the result into a DataFrame, and `users=["007"]` asks for some users only. A
-# user who shares no item with anyone has no neighbour, and gets no list.
-#
-# Someone who is not in the data needs no refit, only their ratings.
-
-# %%
-model.recommend_new({"Casablanca": 5, "Heat": 3}, n=2)
-
-# %% [markdown]
-# ## Ask why
-#
-# `explain` takes one recommendation apart.
-
-# %%
-why = model.explain("007", "Dune")
+club = rm.read_ratings(path)
+scratch.cleanup()
+why = rm.RM2().fit(club).explain("007", "Dune")
 why
 
 # %% [markdown]
@@ -108,42 +225,18 @@ print(f"{neighbour['share']:.1%} of the evidence is from {neighbour['neighbour']
 print(f"Of the user's own films, {item['item']} speaks most for Dune.")
 
 # %% [markdown]
-# ## Run the study
+# ## Repeat the papers' studies
 #
-# A comparison needs more ratings than a film club has, so MovieLens 100k stands in for your file.
-# `reproduce` holds out a fifth of each user's ratings and measures the paper's settings on them. It
-# chooses among the settings on *validation ratings*, a further fifth of the training ratings, so
-# that the test of the winner's lead is fair.
+# `reproduce` runs the first paper's sweep of smoothers on your ratings. It chooses a setting on
+# validation ratings, and tests its lead. `rmcore reproduce ratings.csv --out results` does the same.
 
 # %%
-ratings = movielens.ratings(data) if data in movielens.RELEASES else rm.read_ratings(data)
-study = rm.reproduce(ratings, neighbours=neighbours, threshold=threshold)
-study
+rm.reproduce(ratings, threshold=threshold)
 
 # %% [markdown]
 # Each row is a smoother at its best validation setting, and the last is a list of the most popular
-# items. `ndcg` is accuracy, `gini` diversity and `msi` novelty, as the [protocol](protocol.ipynb) defines them.
-# `lead` is the first row's accuracy less that row's, and `p` is from a paired *t*-test over the users,
-# with Holm's correction.
-#
-# `study.best` is the smoother to give to `rm.RM2`. One more line writes what the command writes.
-
-# %%
-results = Path(scratch.name, "results")
-rm.write_report(study, results)
-print(*sorted(file.name for file in results.iterdir()))
-scratch.cleanup()
-
-# %% [markdown]
-# `report.html` holds its own figures, so it can be sent on alone.
-#
-# To test on each user's latest ratings, pass `by_time=True`. For a split of your own, pass
-# `rm.read_split("train.csv", "test.csv")`, which refuses files that share a pair.
-#
-# A rating is *relevant* from 3 up on a five-star scale, and always where all ratings are the same.
-# On any other scale, say where relevance starts with `threshold=`.
-#
-# ## Audit a technique
+# items. `lead` is the first row's nDCG less that row's, and `p` is from a paired *t*-test over the users,
+# with Holm's correction. The result's `best` is the smoother to give to `rm.RM2`.
 #
 # The [additivity audit](audit-movielens.ipynb) needs no ratings, only judgments and runs in TREC's
 # format. Put your baselines' runs in one folder. Put the same runs after your technique in another,
@@ -158,9 +251,12 @@ scratch.cleanup()
 #
 # ## What a file may look like
 #
+# Ratings in memory need no file: `rm.Ratings.from_frame` finds a DataFrame's columns by the same rules,
+# and `rm.Ratings.from_sparse` takes a SciPy matrix with a row for each user.
+#
 # | Matter | What is accepted |
 # |---|---|
-# | Format | Text or Parquet, gzipped or not. |
+# | Format | Text or Parquet, gzipped or not. A list of files is read as one. |
 # | Encoding | UTF-8, UTF-16 with its byte-order mark, or Latin-1. |
 # | Separator | Comma, tab, semicolon, spaces, `::` or a vertical bar, with or without quotes. |
 # | Header | Usual names, such as `userId`, `movie_id` or `Rating`, in any case and order. Other columns are ignored. |
@@ -169,25 +265,22 @@ scratch.cleanup()
 # | Clutter | Blank rows, a title above the table, and comment lines that start with `#`. |
 # | Ids | Any text on one line. Spaces around it are dropped, and accents are composed (Unicode NFC). |
 # | Ratings | Positive numbers, with a decimal point or comma. Without this column, every row counts as 1. |
-# | Times | Numbers, or dates that start with the year. |
+# | Times | Dates that start with the year, which become seconds since 1970 in UTC, or numbers, which are taken as such seconds. |
 #
 # A pair of user and item that occurs twice counts once, as its latest rating; without times, that
-# is the last row. Such things are reported as an `rm.Note`, which is a Python warning.
+# is the last row. `sum_repeats=True` adds its ratings up instead. Such things are reported as an `rm.Note`, which is a Python warning.
 #
 # Anything else raises `rm.InputError`, with the file, the line and a remedy. A rating of 0 is one
 # such case: it may mean "seen" or "hated", so the choice is yours. `drop_invalid=True` leaves
-# out every rating that is not a positive number, and `binary=True` counts every row as 1.
+# out every row that lacks an id or a positive rating, and `binary=True` counts every row as 1.
 #
-# ## The answer, and its limits
+# ## Limits
 #
-# Lists take `read_ratings`, `fit` and `recommend`. The study takes `read_ratings`, `reproduce` and
-# `write_report`.
-#
-# - The study chooses by accuracy alone. Its report also shows diversity and novelty, which may
-#   matter more to you.
-# - The best settings often lie so close together that another `seed=` picks another. Where the test
-#   ratings contradict the choice, the advice says so.
-# - It varies the smoother and not the number of neighbours, and its one baseline is popularity.
-#   A [chapter](fair-baselines.ipynb) tunes stronger ones.
+# - The advice goes by the first measure alone. Another may matter more to you: put it first.
+# - Settings are tuned on one validation split, for at most 3,000 of its users, from small grids. Where
+#   models lie close together, another `seed` may pick another. If the test contradicts the choice, the
+#   advice says so.
+# - These are offline measures. They count an item that a user never saw as a miss.
 # - Without a header, nothing can tell users from items: the users must come first.
-# - All ratings must fit in memory. The [page on speed](speed.ipynb) gives the sizes.
+# - All ratings must fit in memory, and EASE needs much more; a model that does not fit is left out. The
+#   [page on speed](speed.ipynb) gives the sizes.

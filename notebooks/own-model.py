@@ -76,16 +76,17 @@ model.recommend(n=3, users=ratings.users[:1])
 
 # %%
 axes = {"power": rm.Axis((0.5, 1, 2), 0.125, 8), "penalty": rm.Axis((0, 0.5, 1), 0, 4, linear=True)}
-tuning = rm.tune(RatedTogether(), axes, split.train, cutoff, threshold)
-tuning.model
+tuning = rm.tune(RatedTogether(), axes, split.train, cutoff, threshold, candidates="all")
+tuning
 
 # %% [markdown]
 # `quality` measures a model's lists on the test ratings, and `compare` tests the differences from the
-# first system. The [protocol](protocol.ipynb) defines the measures.
+# first system. The [protocol](protocol.ipynb) defines the measures. To set the model beside all the
+# library's, pass `{"mine": (RatedTogether(), axes), "ease": "ease", ...}` to `rm.compare_models`.
 
 # %%
 models = {"RM2": rm.RM2().fit(split.train), "Rated together": tuning.model}
-runs = {name: each.recommend(100, candidates=split.candidates) for name, each in models.items()}
+runs = {name: each.recommend(100) for name, each in models.items()}
 rm.compare({name: rm.quality(run, split, cutoff, threshold) for name, run in runs.items()})
 
 # %% [markdown]
@@ -117,9 +118,7 @@ rm.quality(SpreadOut(1).rerank(runs["RM2"]), split, cutoff, threshold)
 
 # %%
 qrels = rm.Qrels.from_frame(split.test.to_frame().query("rating >= @threshold"))
-judged = {
-    name: each.recommend(100, qrels.topics, split.candidates) for name, each in models.items()
-}
+judged = {name: each.recommend(100, qrels.topics) for name, each in models.items()}
 rerankers = {weight: SpreadOut(weight) for weight in (0, 0.25, 0.5, 1)}
 tuned = rm.cross_validate(rerankers, judged, qrels, f"ndcg@{cutoff}")
 for name in judged:
@@ -175,7 +174,7 @@ duel
 # parameter scale.
 
 # %% mystnb={"image": {"alt": "Accuracy, diversity and novelty of the two smoothers, as in the table above."}}
-measures_figure(duel, cutoff)
+measures_figure(duel)
 
 # %% [markdown]
 # ## Limits

@@ -110,14 +110,14 @@ parts.round(3).rename(columns={"ndcg": "nDCG", "gini": "Gini"})
 
 # %%
 comparison = fitted.compare([PAPER, TUNED, IDF, IDF_TUNED, "EASE"])
-findings.marked(comparison)
+comparison
 
 # %% tags=["hide-input"]
 glue_values(**findings.prefixed("promo", findings.target(fitted)))
 assert rm.idf_effect(rm.Rarity).sign == 1 and not signs.eq("undecided").any(axis=None)
 assert rm.idf_effect(type(model.smoother), model.item_prior).sign == 1
 assert parts.ndcg[parts.gini >= 2].idxmax() == IDF and parts.gini.iloc[-1] < 1
-assert findings.directions(comparison).loc[IDF, "ndcg"] == 0
+assert comparison.signs().loc[IDF, "ndcg"] == 0
 
 # %% [markdown]
 # rm2-idf has {glue:text}`promo_paper_gini` times the Gini of the paper's RM2, with nDCG at {glue:text}`promo_paper_ndcg` and MSI at

@@ -17,7 +17,7 @@
 data = "ml-100k"  # Or "ml-1m", or the path of a ratings file of your own.
 neighbours = 50
 cutoff = 10  # The length of a list.
-threshold = None  # The lowest relevant rating: by default 3 of five stars, else the median.
+threshold = None  # The lowest relevant rating: 3 of 5 stars, or the median.
 
 # %% [markdown]
 # ## The data

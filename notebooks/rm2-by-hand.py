@@ -17,7 +17,7 @@
 # the films to recommend. RM2 is the second of two ways to estimate such a model.
 #
 # We work it through on five users and five films, with nothing but arithmetic on tables, and then
-# check the result against `rmcore`. Like every chapter, this one is a notebook. Change the
+# check the result against `rmcore`. This page is also a notebook. Change the
 # parameters in its first cell and run it again, and it states the new results.
 
 # %% tags=["parameters"]

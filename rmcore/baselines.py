@@ -21,7 +21,9 @@ from rmcore.training import TrainingRatings
 
 @dataclass(eq=False)
 class Popularity(Recommender):
-    """The number of users who rated the item."""
+    """The number of users who rated the item. It needs to know nothing of the user."""
+
+    _needs_no_profile = True
 
     def learn(self, ratings: TrainingRatings) -> ndarray:
         return ratings.item_counts.astype(float)

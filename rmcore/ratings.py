@@ -12,8 +12,8 @@ from scipy import sparse
 from rmcore._fast.csr import compact_csr, starts_of
 from rmcore._parsing.columns import Column, choices
 from rmcore._support import ids
-from rmcore._support.repeats import latest_rows
-from rmcore.errors import InputError, note
+from rmcore._support.repeats import Repeats, by_pair, repeats_of
+from rmcore.errors import InputError, note, option, require_count
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,7 +24,8 @@ class Ratings:
     """Positive ratings as a (users, items) CSR matrix, its rows and columns in id order.
 
     `items` is the catalogue, and may hold items that nobody rated. `times`, where there are
-    timestamps, lines up with `matrix.data`. `seeds` are those of the splits that it came from.
+    timestamps, lines up with `matrix.data`. Dates become seconds since 1970 in UTC, and times that
+    are given as numbers stay as they are. `seeds` are those of the splits that it came from.
     """
 
     matrix: sparse.csr_array
@@ -32,6 +33,8 @@ class Ratings:
     items: np.ndarray
     times: np.ndarray | None = None
     seeds: tuple[int, ...] = ()
+    summed: bool = False  # Whether repeated pairs were added up, so that the ratings are counts.
+    repeats: Repeats | None = None
 
     @classmethod
     def from_codes(
@@ -42,21 +45,36 @@ class Ratings:
         columns: np.ndarray,
         values: np.ndarray,
         times: np.ndarray | None = None,
+        sum_repeats: bool = False,
     ) -> Ratings:
         """From distinct ids, and the position in them of each rating's user and item.
 
-        A repeated pair counts once, as its latest rating: the last, without `times`.
+        A repeated pair counts once, as its latest rating: the last, without `times`. With
+        `sum_repeats`, its ratings are added up instead.
         """
         if bad := np.count_nonzero(~(np.isfinite(values) & (values > 0))):
             raise InputError(f"RM2 needs positive ratings, and {bad:,} are not.")
         (users, new_row), (items, new_column) = ids.sort_ids(users), ids.sort_ids(items)
         pairs = new_row[rows].astype(np.int64) * len(items) + new_column[columns]
-        order = latest_rows(pairs, times)
+        (order, is_last), repeats = by_pair(pairs, times), None
+        values = values[order].astype(np.float64, copy=False)
+        times = None if times is None else times[order].astype(np.float64, copy=False)
+        if extra := np.count_nonzero(~is_last):
+            if times is not None:
+                repeats, times = repeats_of(values, times, is_last, sum_repeats), times[is_last]
+            if sum_repeats:
+                values = np.add.reduceat(values, np.flatnonzero(np.roll(is_last, 1)))
+            else:
+                values = values[is_last]
+                note(
+                    f"{extra:,} repeated (user, item) rows: each pair counts once, as its latest. "
+                    f"To add them up, use {option('sum_repeats', True)}."
+                )
+            order = order[is_last]
         pairs = pairs[order]
         starts = np.searchsorted(pairs, np.arange(len(users) + 1) * len(items))
-        entries = (values[order].astype(np.float64, copy=False), pairs % len(items), starts)
-        matrix = compact_csr(*entries, columns=len(items))
-        return cls(matrix, users, items, None if times is None else times[order])
+        matrix = compact_csr(values, pairs % len(items), starts, len(items))
+        return cls(matrix, users, items, times, summed=sum_repeats, repeats=repeats)
 
     @classmethod
     def from_frame(
@@ -69,6 +87,7 @@ class Ratings:
         time: Column = None,
         drop_invalid: bool = False,
         binary: bool = False,
+        sum_repeats: bool = False,
     ) -> Ratings:
         """From a DataFrame with a row for each rating. Ids keep their type.
 
@@ -81,7 +100,8 @@ class Ratings:
         from rmcore._parsing.frames import frame_table
 
         chosen = choices(user, item, rating, time, ignore_ratings=binary and not drop_invalid)
-        return cls.from_codes(*frame_table(frame, chosen).entries(drop_invalid, binary))
+        entries = frame_table(frame, chosen).entries(drop_invalid, binary, sum_repeats)
+        return cls.from_codes(*entries, sum_repeats)
 
     @classmethod
     def from_sparse(cls, matrix: Any, users: Any = None, items: Any = None) -> Ratings:
@@ -142,14 +162,56 @@ class Ratings:
         starts = starts_of(keep)[self.matrix.indptr]
         entries = (self.matrix.data[keep], self.matrix.indices[keep], starts)
         times = None if self.times is None else self.times[keep]
-        return replace(self, matrix=compact_csr(*entries, columns=len(self.items)), times=times)
+        repeats = None if self.repeats is None else self.repeats.among(keep)
+        matrix = compact_csr(*entries, columns=len(self.items))
+        return replace(self, matrix=matrix, times=times, repeats=repeats)
 
-    def to_frame(self) -> pd.DataFrame:
-        """A table with the columns user, item and rating."""
+    def core(self, k: int) -> Ratings:
+        """The k-core: what is left when users and items with fewer than `k` ratings are removed,
+        again and again, until none is. They also leave `users` and the catalogue."""
+        left, k = self, require_count("k", k)
+        while True:
+            users, items = left.user_counts >= k, left.item_counts >= k
+            if (keep := users[left.rows] & items[left.matrix.indices]).all():
+                break
+            left = left.where(keep)
+        if not len(left):
+            raise InputError(f"No ratings are left in the {k}-core. Choose a smaller number.")
+        starts = starts_of(left.user_counts[users])
+        columns = (np.cumsum(items) - 1)[left.matrix.indices]
+        matrix = compact_csr(left.matrix.data, columns, starts, items.sum())
+        return replace(left, matrix=matrix, users=self.users[users], items=self.items[items])
+
+    @property
+    def first_times(self) -> np.ndarray:
+        """When each pair was first rated. `times` has when it was last rated."""
+        times = np.array(self.times, float)
+        if (repeats := self.repeats) is not None:
+            times[repeats.entries[repeats.is_first]] = repeats.times[repeats.is_first]
+        return times
+
+    def as_known_before(self, cuts: np.ndarray) -> Ratings:
+        """Each repeated pair as it stood before its time in `cuts`, or else at its first row."""
+        if (repeats := self.repeats) is None:
+            return self
+        known = repeats.is_first | (repeats.times < cuts[repeats.entries])
+        repeats = Repeats(*(column[known] for column in repeats))
+        matrix, times, last = (
+            self.matrix.copy(),
+            np.array(self.times),
+            np.roll(repeats.is_first, -1),
+        )
+        matrix.data[repeats.entries[last]] = repeats.values[last]
+        times[repeats.entries[last]] = repeats.times[last]
+        return replace(self, matrix=matrix, times=times, repeats=repeats)
+
+    def to_frame(self, times: bool = False) -> pd.DataFrame:
+        """A table with the columns user, item and rating, and with `times` also time, if known."""
         import pandas as pd
 
         users, items = self.users[self.rows], self.items[self.matrix.indices]
-        return pd.DataFrame({"user": users, "item": items, "rating": self.matrix.data})
+        table = pd.DataFrame({"user": users, "item": items, "rating": self.matrix.data})
+        return table.assign(time=self.times) if times and self.times is not None else table
 
     def __repr__(self) -> str:
         return f"Ratings(users={len(self.users)}, items={len(self.items)}, ratings={len(self)})"

@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from zlib import crc32
 
 import numpy as np
 from numpy import ndarray
@@ -14,9 +15,10 @@ from scipy import sparse
 from rmcore._fast import csr
 from rmcore._fast.dense import best_scores
 from rmcore._support import ids
+from rmcore._support.wording import some
 from rmcore.errors import InputError, note, require_count, require_number
 from rmcore.ratings import Ratings
-from rmcore.run import Run, unchecked_run
+from rmcore.run import Origin, Run, origin, spliced, unchecked_run, with_origin
 from rmcore.training import TrainingRatings, require_rating_range
 
 NEW_USER = -1
@@ -71,6 +73,8 @@ class Recommender(ABC):
 
     _quick_settings: ClassVar[tuple[str, ...]] = ()
     """The settings that `learn` does not read, so that `vary` need only call `_prepare`."""
+    _needs_no_profile: ClassVar[bool] = False
+    """Whether a user with no ratings gets a list too."""
 
     @abstractmethod
     def learn(self, ratings: Any) -> Any:
@@ -101,28 +105,39 @@ class Recommender(ABC):
         n: int = 10,
         users: Iterable[Any] | None = None,
         candidates: Iterable[Any] | None = None,
+        fallback: bool = False,
     ) -> Run:
         """The `n` best items for each of `users` (default: all), among `candidates` (default: all).
 
         A user of whom the model knows nothing useful, such as one with no neighbour, gets no list.
+        With `fallback`, they get the most popular items instead, and so does an unknown user. The
+        run's `fallback` marks those lists, whose scores are numbers of raters.
         """
         fit = self._fitted()
         names, rows = fit.ratings.users, np.arange(len(fit.ratings.users))
         if users is not None:
-            rows = ids.require(fit.ratings.user_index, users, "user")
-            rows = rows[np.sort(np.unique(rows, return_index=True)[1])]  # Each user once.
-            names = names[rows]
-        profiles = csr.take_rows(fit.ratings.matrix, rows)
-        return self._run(fit, names, request_for(fit.ratings, profiles, rows, n, candidates))
+            wanted = list({str(user): user for user in ids.listed(users)}.values())
+            index = fit.ratings.user_index
+            rows = ids.positions(index, wanted) if fallback else ids.require(index, wanted, "user")
+            names = names[rows] if (rows >= 0).all() else np.array(wanted, object)
+        # An unknown user borrows row 0 with its ratings taken out, so the model gives no list.
+        is_known, rows = rows >= 0, np.maximum(rows, 0)
+        profiles = csr.only_rows(csr.take_rows(fit.ratings.matrix, rows), is_known)
+        request = request_for(fit.ratings, profiles, rows, n, candidates)
+        return self._run(fit, names, request, fallback)
 
     def recommend_new(
-        self, ratings: Mapping[Any, float], n: int = 10, candidates: Iterable[Any] | None = None
+        self,
+        ratings: Mapping[Any, float],
+        n: int = 10,
+        candidates: Iterable[Any] | None = None,
+        fallback: bool = False,
     ) -> Run:
         """A list for a user who is not in the training data, from their {item: rating}."""
         fit = self._fitted()
         profile = new_profile(fit.ratings, ratings)
         request = request_for(fit.ratings, profile, np.array([NEW_USER]), n, candidates)
-        return self._run(fit, np.array(["new"], object), request)
+        return self._run(fit, np.array(["new"], object), request, fallback)
 
     def vary(self, **settings: Any) -> Self:
         """A fitted copy with other settings, which shares all the work that they leave alone."""
@@ -160,9 +175,13 @@ class Recommender(ABC):
         factors = fit.ratings.item().rarity ** self.penalty
         return factors if request.allowed is None else np.where(request.allowed, factors, np.nan)
 
-    def _run(self, fit: Fit, users: ndarray, request: Request) -> Run:
-        lists = self._lists(fit, request)
-        return unchecked_run(users, fit.ratings.items, lists.indptr, lists.indices, lists.data)
+    def _run(self, fit: Fit, users: ndarray, request: Request, fallback: bool) -> Run:
+        lists, items = self._lists(fit, request), fit.ratings.items
+        if not self._needs_no_profile:
+            lists = csr.only_rows(lists, np.diff(request.profiles.indptr) > 0)
+        known = Origin(candidates=_in_words(request.allowed))
+        run = unchecked_run(users, items, lists.indptr, lists.indices, lists.data, known)
+        return with_fallback(run, fit.ratings, request) if fallback else run
 
     def _fitted(self) -> Fit:
         if (fit := vars(self).get("_fit")) is None:
@@ -212,8 +231,25 @@ def request_for(
     csr.require_room(len(rows), n, "items")
     if candidates is not None:
         allowed = np.zeros(len(ratings.items), bool)
-        allowed[ids.require(ratings.item_index, candidates, "item")] = True
+        columns = ids.positions(ratings.item_index, names := ids.listed(candidates))
+        allowed[columns[columns >= 0]] = True
+        if unknown := [names[at] for at in np.flatnonzero(columns < 0)]:
+            note(f"Candidates that are not in the ratings are left out: {some(unknown)}.")
     return Request(profiles, rows, n, allowed)
+
+
+def with_fallback(run: Run, ratings: Ratings, request: Request) -> Run:
+    """The run that answers `request`, with the most popular items in place of each empty list."""
+    without = np.flatnonzero(run.lengths == 0)
+    factors = np.where(True if request.allowed is None else request.allowed, 1.0, np.nan)
+    counts, profiles = ratings.item_counts, request.profiles[without]
+    lists = best_scores(
+        lambda *_: counts, profiles, without, np.broadcast_to(factors, counts.shape), request.n, 0
+    )
+    users = run.users[without]
+    popular = unchecked_run(users, ratings.items, lists.indptr, lists.indices, lists.data)
+    both = spliced(run.users, [run, popular], [run.lengths > 0, popular.lengths > 0])
+    return with_origin(both, origin(run)._replace(popular=frozenset(map(str, users.tolist()))))
 
 
 def new_profile(known: Ratings, ratings: Mapping[Any, float]) -> sparse.csr_array:
@@ -229,6 +265,12 @@ def new_profile(known: Ratings, ratings: Mapping[Any, float]) -> sparse.csr_arra
         note(f"{len(columns) - len(kept):,} of the items have no rating to go by: left out.")
     kept = kept[np.argsort(columns[kept])]
     return csr.compact_csr(values[kept], columns[kept], [0, len(kept)], len(known.items))
+
+
+def _in_words(allowed: ndarray | None) -> str:
+    if allowed is None or allowed.all():
+        return "all items"
+    return f"{allowed.sum():,} items (checksum {crc32(allowed.data):08x})"
 
 
 def _settings(model: Recommender) -> list[str]:

@@ -4,16 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
-from rmcore._support import run_checks
+from rmcore._support import ids, run_checks
 from rmcore.errors import InputError, require_count, require_kind
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+class Origin(NamedTuple):
+    """What a run remembers of how it was made. `top` and the re-rankers pass it on."""
+
+    # A TREC file whose ranks and scores disagree holds two runs, and the official tools differ on
+    # which they measure. The run itself is in the order of the scores, and this is the other.
+    by_rank: Run | None = None
+    candidates: str | None = None  # Which items a model could choose from, in words.
+    popular: frozenset[str] | None = None  # The users who were given the popular items.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,9 +43,8 @@ class Run:
     starts: ndarray
     ranked: ndarray
     scores: ndarray
-    # A TREC file whose ranks and scores disagree holds two runs, and the official tools differ on
-    # which they measure. This is the second. A changed copy must not inherit it, so it has no init.
-    _by_rank: Run | None = field(default=None, init=False)
+    # No init, so that a copy with other entries does not inherit it.
+    _origin: Origin = field(default=Origin(), init=False)
 
     def __post_init__(self) -> None:
         arrays = run_checks.checked(self.users, self.items, self.starts, self.ranked, self.scores)
@@ -85,6 +94,13 @@ class Run:
         """For each entry, its rank, from 1."""
         return np.arange(1, len(self.ranked) + 1) - np.repeat(self.starts[:-1], self.lengths)
 
+    @property
+    def fallback(self) -> ndarray | None:
+        """After `recommend(fallback=True)`, whether each list is just the popular items."""
+        if (popular := self._origin.popular) is None:
+            return None
+        return np.array([str(user) in popular for user in self.users.tolist()], bool)
+
     def top(self, n: int) -> Run:
         """The first `n` entries of each list."""
         if require_count("n", n, 0) >= self.lengths.max(initial=0):
@@ -94,17 +110,21 @@ class Run:
         def cut(run: Run) -> list[Run]:
             return [unchecked_run(run.users, run.items, starts, run.ranked[kept], run.scores[kept])]
 
-        return keeping_rank_order(cut, self)[0]
+        return keeping_origin(cut, self)[0]
 
     def rows(self) -> Iterator[tuple[Any, Any, int, float]]:
         """Each entry as (user, item, rank, score)."""
         return zip(*(column.tolist() for column in self._columns().values()), strict=True)
 
     def to_frame(self) -> pd.DataFrame:
-        """A table with the columns user, item, rank (from 1) and score."""
+        """A table with the columns user, item, rank (from 1) and score.
+
+        After `recommend(fallback=True)`, the column fallback marks the lists of popular items.
+        """
         import pandas as pd
 
-        return pd.DataFrame(self._columns())
+        marks = {} if self.fallback is None else {"fallback": self.fallback[self.owners]}
+        return pd.DataFrame(self._columns() | marks)
 
     def _columns(self) -> dict[str, ndarray]:
         users, items = self.users[self.owners], self.items[self.ranked]
@@ -133,11 +153,11 @@ def unchecked_run(
     starts: ndarray,
     ranked: ndarray,
     scores: ndarray,
-    by_rank: Run | None = None,
+    origin: Origin = Origin(),
 ) -> Run:
     """A run from the library's own lists, which are valid by the way they are made."""
     run = object.__new__(Run)
-    vars(run).update(users=users, items=items, _by_rank=by_rank)
+    vars(run).update(users=users, items=items, _origin=origin)
     vars(run).update(starts=_read_only(starts, np.int64), ranked=_read_only(ranked, np.int32))
     vars(run).update(scores=np.ascontiguousarray(scores, np.float64))
     return run
@@ -149,18 +169,41 @@ def _read_only(values: ndarray, kind: type) -> ndarray:
     return view
 
 
+def origin(run: Run) -> Origin:
+    return run._origin
+
+
+def with_origin(run: Run, origin: Origin) -> Run:
+    return unchecked_run(run.users, run.items, run.starts, run.ranked, run.scores, origin)
+
+
 def in_rank_order(run: Run) -> Run:
     """The run as ndeval would read its file, which is by the ranks."""
-    return run._by_rank or run
+    return run._origin.by_rank or run
 
 
-def keeping_rank_order(change: Callable[[Run], list[Run]], run: Run) -> list[Run]:
-    """`change(run)`, done to both orders of a run that has two, so that every measure sees the
-    change made to the order that it measures."""
+def keeping_origin(change: Callable[[Run], list[Run]], run: Run) -> list[Run]:
+    """The runs that `change` makes of `run`, with its origin. A run that has two orders is changed
+    in both, so that every measure sees the change made to the order that it measures."""
+    known = run._origin
+    changed = change(with_origin(run, known._replace(by_rank=None)))
+    by_rank = [None] * len(changed) if known.by_rank is None else change(known.by_rank)
+    pairs = zip(changed, by_rank, strict=True)
+    return [with_origin(one, known._replace(by_rank=other)) for one, other in pairs]
 
-    def paired(one: Run, by_rank: Run | None) -> Run:
-        return unchecked_run(one.users, one.items, one.starts, one.ranked, one.scores, by_rank)
 
-    if run._by_rank is None:
-        return change(run)
-    return list(map(paired, change(paired(run, None)), change(run._by_rank)))
+def spliced(users: ndarray, parts: list[Run], wanted: list[ndarray]) -> Run:
+    """A run for `users`, which takes from each part the lists that its array in `wanted` marks."""
+    items, columns = parts[0].items, []
+    for part, marks in zip(parts, wanted, strict=True):
+        items = np.append(items, more) if len(more := ids.missing(part.items, items)) else items
+        kept, owners = marks[part.owners], ids.translate(part.users, users)[part.owners]
+        ranked = ids.translate(part.items, items)[part.ranked]
+        columns.append((owners[kept], ranked[kept], part.scores[kept]))
+    owners, ranked, scores = map(np.concatenate, zip(*columns, strict=True))
+    if (owners < 0).any():
+        raise InputError("A list was made for a user or topic that the run does not have.")
+    order = np.argsort(owners, kind="stable")
+    return unchecked_run(
+        users, items, list_starts(owners, len(users)), ranked[order], scores[order]
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import fields
 from functools import cached_property
 from typing import Any
 
@@ -30,7 +31,7 @@ class TrainingRatings(Ratings):
         if not len(ratings):
             raise InputError("There are no ratings to fit on.")
         require_rating_range(ratings.matrix.data)
-        return cls(ratings.matrix, ratings.users, ratings.items, ratings.times, ratings.seeds)
+        return cls(*(getattr(ratings, each.name) for each in fields(ratings)))
 
     @cached_property
     def totals(self) -> ndarray:

@@ -159,7 +159,7 @@ def test_names_stay_text():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("evaluate qrels before/top -m mrr", "Unknown measure 'mrr'"),
+        ("evaluate qrels before/top -m rbp", "Unknown measure 'rbp'"),
         ("evaluate qrels before/top absent -m map", "absent: No such file"),
         ("evaluate before/top qrels -m map", "line 1: expected 4 fields, found 6"),
         ("audit qrels --before before --after . -m map --out out", "No file has the same name"),

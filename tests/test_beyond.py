@@ -7,7 +7,6 @@ from literal import random_ratings, ratings_of
 
 import rmcore as rm
 from studies import speed
-from studies.beyond import findings
 from studies.beyond.tuned_models import GRIDS, TUNED, TunedModels, accuracy_at
 
 RATINGS = ratings_of(random_ratings(3, 150, 60, 0.4))
@@ -31,15 +30,6 @@ def test_accuracy_is_read_where_a_frontier_first_reaches_the_level():
     assert accuracy_at(frontier, "gini", 3) == pytest.approx(0.3)
     assert accuracy_at(frontier, "gini", 0.5) == 0.5
     assert np.isnan(accuracy_at(frontier, "gini", 5))
-
-
-def test_only_significant_differences_are_marked():
-    fitted = TunedModels("ml-100k", [rm.split(RATINGS)])
-    knn = fitted.measure(fitted.fit(rm.UserKNN(3)))
-    table = findings.marked(
-        rm.compare({"a": knn, "same": knn, "pop": fitted.results("Popularity")})
-    )
-    assert table.loc["same"].equals(table.loc["a"]) and table.loc["pop", "MSI@10"].startswith("▼")
 
 
 def test_a_missed_speed_target_is_shown_as_missed(monkeypatch):

@@ -9,10 +9,10 @@ import pytest
 from rmcore import MMR, IASelect, XQuAD
 from rmcore.additivity.aspects import Aspects
 from rmcore.additivity.cross_validation import cross_validate, topic_folds
-from rmcore.additivity.evaluation import evaluate
 from rmcore.additivity.oracle import oracle
 from rmcore.data.qrels import Qrels
 from rmcore.errors import InputError, Note
+from rmcore.evaluation.evaluator import evaluate
 from rmcore.run import Run
 
 TOPICS, DOCUMENTS = np.arange(23), np.array([f"d{d:02}" for d in range(30)])

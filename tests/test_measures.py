@@ -8,10 +8,11 @@ import pytrec_eval
 from scipy import sparse
 
 from rmcore._fast.hits import find_hits
-from rmcore.additivity.evaluation import Measure, evaluate
 from rmcore.additivity.oracle import best_order
 from rmcore.data.trec import Qrels, read_qrels, read_run, write_run
 from rmcore.errors import InputError, Note
+from rmcore.evaluation.evaluator import evaluate
+from rmcore.evaluation.measures import Measure
 from rmcore.metrics import ideal_dcg, ndcg
 from rmcore.run import Run
 
@@ -167,7 +168,7 @@ def test_the_best_order_puts_each_topics_own_hits_first():
     assert "".join(best.to_frame()["item"]) == "baabab"
 
 
-@pytest.mark.parametrize("name", ["mrr", "p", "ndcg@0", "ndcg@-1", "p@1.5", "err-ia", ""])
+@pytest.mark.parametrize("name", ["rbp", "hit", "p", "ndcg@0", "ndcg@-1", "p@1.5", "err-ia", ""])
 def test_an_unknown_measure_is_refused(name):
     with pytest.raises(InputError, match="Use ndcg@10"):
         Measure.parse(name)

@@ -48,9 +48,30 @@ def test_a_new_user_is_not_offered_their_own_items(model):
     assert len(run.ranked) == 5 and not {0, 1, 2} & set(run.ranked.tolist())
 
 
-def test_a_user_without_ratings_gets_no_list(model):
+def test_a_user_without_ratings_gets_a_list_only_from_popularity(model):
     run = model.fit(ratings_of(np.vstack([R, 0 * R[0]]))).recommend()
-    assert run.lengths[-1] == 0 and not np.isnan(run.scores).any()
+    popular = literal.best((R > 0).sum(axis=0), range(R.shape[1]), 10)
+    assert run.ranked[run.starts[-2] :].tolist() == popular * isinstance(model, rm.Popularity)
+    assert not np.isnan(run.scores).any()
+
+
+def test_the_fallback_gives_marked_popular_items_only_to_those_with_no_list(model):
+    model.fit(ratings_of(np.vstack([R, 0 * R[0]])))
+    users, even = [3, "nobody", len(R)], np.arange(0, R.shape[1], 2)
+    run, plain = model.recommend(4, users, even, fallback=True), model.recommend(4, [3], even)
+    popular = literal.best((R > 0).sum(axis=0), even, 4)
+    assert run.users.tolist() == users
+    assert run.ranked.tolist() == [*plain.ranked, *popular, *popular]
+    marks = [False, *[not isinstance(model, rm.Popularity)] * 2]
+    assert run.top(1).to_frame()["fallback"].tolist() == marks
+    assert model.recommend_new({}, 4, even, fallback=True).ranked.tolist() == popular
+    assert "fallback" not in plain.to_frame()
+
+
+def test_an_unknown_candidate_is_left_out_with_a_note(model):
+    with pytest.warns(rm.Note, match="left out: gone"):
+        run = model.fit(ratings_of(R)).recommend(candidates=[1, "gone", 2])
+    assert run.to_frame().equals(model.recommend(candidates=[1, 2]).to_frame())
 
 
 def test_the_penalty_brings_rarer_items_and_leaves_the_model_alone(model):

@@ -113,7 +113,7 @@ def test_identical_systems_give_p_1_and_folds_count_once():
     assert (tests["n"] == len(SPLIT.users)).all()
 
 
-def test_the_bootstrap_is_seeded():
+def test_the_randomisation_is_seeded():
     results = {"a": measured(rm.RM2(neighbours=5)), "b": measured(rm.UserKNN(9))}
     first, again, other = (rm.compare(results, resamples=50, seed=seed).tests for seed in (1, 1, 2))
     assert first.equals(again) and not first.equals(other)

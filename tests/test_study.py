@@ -10,9 +10,9 @@ from click.testing import CliRunner
 from scipy import stats
 
 import rmcore as rm
+from rmcore._support.output import result_folder, write_csv
 from rmcore.cli import main
 from rmcore.experiments.study import reproduce
-from rmcore.report.output import result_folder, write_csv
 
 SHARED = Path(__file__).parents[2] / "shared"
 FEW = [rm.Additive(0.01), rm.Additive(1), rm.JelinekMercer(1), rm.Dirichlet(1000)]

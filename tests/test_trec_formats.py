@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rmcore.additivity.evaluation import evaluate
 from rmcore.data.trec import Qrels, read_qrels, read_run, write_run
 from rmcore.errors import InputError, Note
+from rmcore.evaluation.evaluator import evaluate
 from rmcore.run import Run
 
 RUN = "10 Q0 a 1 3 t\n10 Q0 b 2 -1.5e0 t\n9 Q0 é 1 7 t\n"

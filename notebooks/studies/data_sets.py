@@ -7,7 +7,7 @@ import numpy as np
 
 import rmcore as rm
 from rmcore.data import movielens
-from rmcore.metrics import relevance_threshold
+from rmcore.evaluation.evaluator import relevance_threshold
 from studies.chapter import as_text
 
 MOVIELENS = {"ml-100k": "ML-100k", "ml-1m": "ML-1M"}

@@ -65,6 +65,15 @@ def take_rows(matrix: sparse.csr_array, rows: ndarray) -> sparse.csr_array:
     return matrix if everyone else matrix[rows]
 
 
+def only_rows(matrix: sparse.csr_array, keep: ndarray) -> sparse.csr_array:
+    """The matrix with every row emptied that `keep` does not mark. Entries keep their order."""
+    if keep.all():
+        return matrix
+    lengths = np.diff(matrix.indptr)
+    kept, starts = np.repeat(keep, lengths), starts_of(lengths * keep)
+    return compact_csr(matrix.data[kept], matrix.indices[kept], starts, matrix.shape[1])
+
+
 def with_entries(matrix: sparse.csr_array, values: ndarray) -> sparse.csr_array:
     return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from rmcore._fast.csr import Rows, block_of
+from rmcore._fast.csr import Rows, block_of, starts_of
 from rmcore._fast.jit import kernel
 from rmcore.run import Run
 
@@ -19,6 +19,28 @@ class Hits:
     rows: np.ndarray
     ranks: np.ndarray
     entries: np.ndarray
+    lowest_grade: float = 0
+
+    @property
+    def counts(self) -> np.ndarray:
+        """For each row of `gains`, how many hits it has."""
+        return self.total(np.ones(len(self.rows)))
+
+    @property
+    def relevant(self) -> np.ndarray:
+        """For each row of `gains`, how many relevant items it has, found or not."""
+        return np.diff(starts_of(self.gains.data >= self.lowest_grade)[self.gains.indptr])
+
+    @property
+    def ordinals(self) -> np.ndarray:
+        """For each hit, 1 if it is the first of its list, 2 if the second, and so on."""
+        place, is_first = np.arange(len(self.rows)), np.diff(self.rows, prepend=-1) != 0
+        return place - np.maximum.accumulate(place * is_first) + 1
+
+    def from_grade(self, lowest: float) -> "Hits":
+        """The same, where only a grade of at least `lowest` is relevant."""
+        kept = self.gains.data[self.entries] >= lowest
+        return Hits(self.gains, self.rows[kept], self.ranks[kept], self.entries[kept], lowest)
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """For each row of `gains`, the sum of its hits' values."""

@@ -13,7 +13,8 @@ def tied(some: ArrayLike, others: ArrayLike) -> np.ndarray:
 
 def first_best(values: ArrayLike) -> np.ndarray:
     """The position of the first value that is tied with the largest, along the last axis."""
-    return tied(values, np.max(values, axis=-1, keepdims=True)).argmax(axis=-1)
+    values = np.asarray(values, float)
+    return tied(values, values.max(axis=-1, keepdims=True)).argmax(axis=-1)
 
 
 def best_first(values: ArrayLike) -> np.ndarray:

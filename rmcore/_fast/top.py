@@ -107,12 +107,11 @@ def sort_best_first(values: ndarray, ids: ndarray, size: int) -> None:
 def best_of_rows(scores: ndarray, profiles: Rows, items: ndarray, lists: Lists) -> None:
     """Fill `lists` with the best of each row of `scores`, whose columns are `items`.
 
-    NaN and the items in the row's profile are left out. An empty profile gets no list.
+    NaN and the items in the row's profile are left out.
     """
     for row in range(len(scores)):
         values, ids = lists.values[row], lists.ids[row]
         for at in range(profiles.starts[row], profiles.starts[row + 1]):
             scores[row, profiles.columns[at]] = np.nan
-        if profiles.starts[row] < profiles.starts[row + 1]:
-            size = offer_all(values, ids, np.int64(0), scores[row], items, -np.inf)
-            sort_best_first(values, ids, size)
+        size = offer_all(values, ids, np.int64(0), scores[row], items, -np.inf)
+        sort_best_first(values, ids, size)

@@ -9,10 +9,11 @@ import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 import numpy as np
 import pyarrow as pa
+
+from rmcore._support.times import seconds_of
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
@@ -32,6 +33,16 @@ class Ids:
         if len(first) > len(self.names):
             return self
         return Ids(self.names, np.array([*into, -1], np.int32)[self.codes]).used()
+
+    @classmethod
+    def joined(cls, parts: "list[Ids]") -> "Ids":
+        """The rows of several columns, one after another."""
+        firsts = np.cumsum([0, *(len(part.names) for part in parts[:-1])])
+        codes = [
+            np.where(p.codes < 0, -1, p.codes + at) for p, at in zip(parts, firsts, strict=True)
+        ]
+        names = np.concatenate([part.names for part in parts])
+        return cls(names, np.concatenate(codes).astype(np.int32)).merged(names.tolist())
 
     def used(self) -> "Ids":
         """Without the ids that no row has."""
@@ -69,10 +80,9 @@ def moment(text: str) -> float:
     if not np.isnan(value := number(text)):
         return value
     try:
-        date = datetime.fromisoformat(text.strip().removesuffix(" UTC").replace("/", "-"))
+        return seconds_of(text)
     except ValueError:
         return np.nan
-    return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
 
 
 def numbers(column: pa.ChunkedArray, parse: Callable[[str], float] = number) -> np.ndarray:
@@ -85,9 +95,10 @@ def numbers(column: pa.ChunkedArray, parse: Callable[[str], float] = number) -> 
 
 
 def _numbers(chunk: pa.Array, parse: Callable[[str], float]) -> np.ndarray:
+    if pa.types.is_timestamp(chunk.type) and parse is moment:
+        per_second = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[chunk.type.unit]
+        return _numbers(chunk.cast(pa.int64()), number) / per_second
     with contextlib.suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        if pa.types.is_timestamp(chunk.type) and parse is moment:
-            chunk = chunk.cast(pa.int64())
         if not chunk.null_count:
             return _view(chunk.cast(pa.float64(), safe=False), np.float64)
     coded = chunk.cast(pa.string()).dictionary_encode(null_encoding="encode")

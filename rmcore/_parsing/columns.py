@@ -23,7 +23,7 @@ USUAL_NAMES = {
     "item": [
         "item(id|idx)|iid",
         "item",
-        f"({_THINGS}|video|news|joke)(id|no|number)|isbn(10|13)?|asin|sku",
+        f"({_THINGS}|video|news|joke)(id|no|number)|isbn(10|13)?|asin|sku|stockcode",
         _THINGS,
         f"({_THINGS})(name|title)|title",
     ],
@@ -35,7 +35,7 @@ USUAL_NAMES = {
     ],
     "time": [
         "timestamp|ts|unix(review)?time|epoch",
-        "(rating|review)?(datetime|date)|daterated|ratedat|createdat",
+        "(rating|review|invoice|order|purchase)?(datetime|date)|daterated|ratedat|createdat",
         "time",
     ],
 }

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from rmcore._parsing.cells import THOUSANDS, Ids, moment, numbers
-from rmcore._support.repeats import latest_rows
+from rmcore._support.repeats import by_pair
 from rmcore.errors import InputError, note, option
 
 
@@ -37,11 +37,41 @@ class Table:
     place: Callable[[int], str]
     guessed: bool = False
 
-    def entries(self, drop_invalid: bool, binary: bool) -> Entries:
+    @classmethod
+    def joined(cls, tables: "list[Table]") -> "Table":
+        """Several tables as one. A message about a row still names that row's own table."""
+        if len(tables) == 1:
+            return tables[0]
+        for table in tables:
+            if unshared := table.cells.keys() ^ tables[0].cells.keys():
+                raise InputError(
+                    f"Of {tables[0].source} and {table.source}, only one has a {min(unshared)} "
+                    "column. Files that are read as one need the same columns."
+                )
+        ends = np.cumsum([0, *(len(table.users.codes) for table in tables)])
+        places = [(table.source, table.place) for table in tables]
+
+        def place(row: int) -> str:
+            source, own_place = places[at := int(np.searchsorted(ends, row, "right")) - 1]
+            return f"{own_place(row - ends[at])} of {source}"
+
+        cells = {}
+        for role in tables[0].cells:
+            chunks = [chunk for table in tables for chunk in table.cells[role].chunks]
+            if len({chunk.type for chunk in chunks}) > 1:
+                chunks = [chunk.cast(pa.string()) for chunk in chunks]
+            cells[role] = pa.chunked_array(chunks)
+        users, items = (
+            Ids.joined([getattr(t, role) for t in tables]) for role in ("users", "items")
+        )
+        guessed = all(table.guessed for table in tables)
+        return cls(f"The {len(tables)} files", users, items, cells, place, guessed)
+
+    def entries(self, drop_invalid: bool, binary: bool, sum_repeats: bool = False) -> Entries:
         """The rows that pass. This empties `cells`, so that a large table is not held twice."""
         rated = self.cells.get("rating")
         values = np.ones(len(self.users.codes)) if rated is None else numbers(rated)
-        filled = self._filled_rows(values)
+        filled = self._filled_rows(values, drop_invalid)
         if self.guessed:
             self._refuse_other_tables(values[filled])
         invalid = filled & ~(np.isfinite(values) & (values > 0))
@@ -54,26 +84,29 @@ class Table:
         self.cells.clear()
         pa.default_memory_pool().release_unused()
 
-        users, items = self.users, self.items
-        rows = slice(None) if filled.all() else np.flatnonzero(filled)
-        if invalid.any():
-            # Repeats are settled first: if a pair's latest rating is invalid, the pair is dropped.
-            latest = latest_rows(self._pairs()[rows], None if times is None else times[rows])
-            rows = np.flatnonzero(filled)[latest]
-            if not len(rows := rows[~invalid[rows]]):
-                raise InputError(
-                    f"{self.source} has no valid rating left. Try {option('binary', True)} "
-                    f"without {option('drop_invalid', True)}."
-                )
-        users, items = Ids(users.names, users.codes[rows]), Ids(items.names, items.codes[rows])
-        if invalid.any():
-            users, items = users.used(), items.used()
-        times = None if times is None else times[rows]
-        return Entries(users.names, items.names, users.codes, items.codes, values[rows], times)
+        if filled.all() and not invalid.any():
+            users, items = self.users, self.items
+            return Entries(users.names, items.names, users.codes, items.codes, values, times)
+        if invalid.any() and not sum_repeats:
+            invalid |= self._withdrawn(invalid, times)
+        if not (kept := filled & ~invalid).any():
+            raise InputError(
+                f"{self.source} has no valid rating left. Try {option('binary', True)} "
+                f"without {option('drop_invalid', True)}."
+            )
+        users, items = (Ids(ids.names, ids.codes[kept]).used() for ids in (self.users, self.items))
+        times = None if times is None else times[kept]
+        return Entries(users.names, items.names, users.codes, items.codes, values[kept], times)
+
+    def _withdrawn(self, invalid: np.ndarray, times: np.ndarray | None) -> np.ndarray:
+        """The rows of each pair whose latest rating is invalid, since that is the one to count."""
+        order, is_last = by_pair(pairs := self._pairs(), times)
+        return np.isin(pairs, pairs[order[is_last & invalid[order]]])
 
     def _pairs(self) -> np.ndarray:
         """For each row, one number that stands for its user and item."""
-        return self.users.codes.astype(np.int64) * len(self.items.names) + self.items.codes
+        # Codes start at -1, which stands for a missing id.
+        return (self.users.codes + np.int64(1)) * (len(self.items.names) + 1) + self.items.codes + 1
 
     def _at(self, rows: np.ndarray) -> str:
         return f"{self.source}, {self.place(int(rows.argmax()))}"
@@ -82,7 +115,7 @@ class Table:
         cell = self.cells[role][int(rows.argmax())].as_py()
         return "an empty cell" if cell in (None, "") else repr(str(cell)[:40])
 
-    def _filled_rows(self, values: np.ndarray) -> np.ndarray:
+    def _filled_rows(self, values: np.ndarray, drop_invalid: bool) -> np.ndarray:
         """The rows that are not blank, once their ids have passed."""
         filled = (self.users.codes >= 0) | (self.items.codes >= 0)
         if "rating" in self.cells:
@@ -91,10 +124,14 @@ class Table:
             raise InputError(f"{self.source} has no ratings. It needs a row for each.")
         for role, ids in (("user", self.users), ("item", self.items)):
             if (missing := filled & (ids.codes < 0)).any():
-                raise InputError(
-                    f"{self._at(missing)}: the {role} is missing (rows like this: "
-                    f"{missing.sum():,}). Fill it in, or remove the row."
-                )
+                if not (drop_invalid and (filled & ~missing).any()):
+                    raise InputError(
+                        f"{self._at(missing)}: the {role} is missing (rows like this: "
+                        f"{missing.sum():,}). Fill it in, or leave such rows out with "
+                        f"{option('drop_invalid', True)}."
+                    )
+                note(f"{self.source}: dropped {missing.sum():,} rows that have no {role}.")
+                filled &= ~missing
             self._check_spelling(role, ids)
         return filled
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rmcore._parsing.text import FilePath, read_text
+from rmcore._parsing.text import FilePath
 from rmcore.errors import InputError
 
 _NUMBER = r"(?i)^[-+]?(inf|infinity|(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)$"
@@ -13,10 +13,10 @@ _NUMBER = r"(?i)^[-+]?(inf|infinity|(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)$"
 class Lines:
     """The lines of a file that are not blank. `layout` names their fields."""
 
-    def __init__(self, path: FilePath, layout: str) -> None:
+    def __init__(self, text: str, path: FilePath, layout: str) -> None:
         self.path, self.layout, self.names = path, layout, layout.split()
-        text = pa.array([read_text(path)], pa.large_string())
-        lines = pc.utf8_trim_whitespace(pc.split_pattern(text, "\n").flatten())
+        whole = pa.array([text], pa.large_string())
+        lines = pc.utf8_trim_whitespace(pc.split_pattern(whole, "\n").flatten())
         filled = pc.binary_length(lines).to_numpy() > 0
         if not filled.any():
             raise InputError(f"{path} is empty. Each line should be: {layout}.")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
@@ -59,3 +60,16 @@ def translate(ids: np.ndarray, into: np.ndarray) -> np.ndarray:
     if ids is into:
         return np.arange(len(ids), dtype=np.int32)
     return positions(index(into), ids.tolist())
+
+
+def missing(ids: np.ndarray, among: np.ndarray) -> np.ndarray:
+    return ids[translate(ids, among) < 0]
+
+
+def checksum(*matrices: Any) -> str:
+    """Eight characters that tell some sparse matrices from others."""
+    total = 0
+    for matrix in matrices:
+        for part in (matrix.shape, matrix.indptr, matrix.indices, matrix.data):
+            total = crc32(np.ascontiguousarray(part, float).data, total)
+    return f"{total:08x}"

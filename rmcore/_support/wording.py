@@ -10,11 +10,19 @@ LABELS = {
     "g_measure": "G-measure",
     "map": "MAP",
     "p": "P",
+    "recall": "Recall",
+    "mrr": "MRR",
+    "hit": "Hit rate",
+    "coverage": "Coverage",
     "alpha-ndcg": "α-nDCG",
     "err-ia": "ERR-IA",
 }
 """Each measure's name as papers print it."""
-DECIMALS = {"ndcg": 4, "gini": 4, "msi": 2}
+
+
+def decimals(measure: str) -> int:
+    """MSI is in bits, and every other measure lies between 0 and 1."""
+    return 2 if measure.startswith("msi") else 4
 
 
 def joined(names: Iterable[str]) -> str:

@@ -1,1 +1,1 @@
-"""The tools of Kharazmi et al. (2016): TREC measures, diversifiers and the audit."""
+"""The tools of Kharazmi et al. (2016): diversifiers, their tuning, and the audit."""

@@ -12,11 +12,12 @@ import pandas as pd
 from rmcore._fast.blocks import tracked
 from rmcore._fast.ties import first_best
 from rmcore._support import ids
-from rmcore.additivity.evaluation import Measure, evaluate, parse_measures
 from rmcore.additivity.rerankers import Technique, at_weights, weights_of
 from rmcore.data.qrels import Qrels, require_qrels
 from rmcore.errors import InputError, require_count
-from rmcore.run import Run, keeping_rank_order, list_starts, require_run
+from rmcore.evaluation.evaluator import evaluate
+from rmcore.evaluation.measures import Measure, named_measures
+from rmcore.run import Run, keeping_origin, require_run, spliced
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,12 +66,12 @@ class CrossValidation:
         by_topic = np.append(weights, weights.mode()[0])
         grid = np.unique(by_topic).tolist()
 
-        def spliced(run: Run) -> list[Run]:
+        def at_chosen(run: Run) -> list[Run]:
             swept = at_weights(self.technique, run, grid)
             wanted = [by_topic[ids.translate(one.users, self.topics)] for one in swept]
-            return [_spliced(run, swept, map(np.equal, wanted, grid))]
+            return [spliced(run.users, swept, list(map(np.equal, wanted, grid)))]
 
-        return keeping_rank_order(spliced, self.runs[name])[0]
+        return keeping_origin(at_chosen, self.runs[name])[0]
 
     def on(self, topics: Iterable[Any]) -> CrossValidation:
         """The same experiment, had there been only these topics."""
@@ -94,25 +95,6 @@ class CrossValidation:
     def __repr__(self) -> str:
         name = type(self.technique).__name__
         return f"CrossValidation({name}, runs={len(self.runs):,}, topics={len(self.topics):,})"
-
-
-def _spliced(run: Run, parts: list[Run], wanted: Iterable[np.ndarray]) -> Run:
-    """A run for the users of `run`, which takes from each part the lists that `wanted` marks."""
-    frame = pd.concat(
-        part.to_frame()[marks[part.owners]] for part, marks in zip(parts, wanted, strict=True)
-    )
-    listed = frame["item"].unique()
-    brought_in = np.asarray(listed)[ids.positions(ids.index(run.items), listed) < 0]
-    items = np.append(run.items, brought_in) if len(brought_in) else run.items
-    owners = ids.positions(ids.index(run.users), frame["user"])
-    if (owners < 0).any():
-        raise InputError("rerank returned a list for a user or topic that the run does not have.")
-    order, ranked = (
-        np.argsort(owners, kind="stable"),
-        ids.positions(ids.index(items), frame["item"]),
-    )
-    starts = list_starts(owners, len(run.users))
-    return Run(run.users, items, starts, ranked[order], frame["score"].to_numpy()[order])
 
 
 def topic_folds(count: int, folds: int = 5, seed: int = 0) -> np.ndarray:
@@ -158,9 +140,9 @@ def cross_validate(
     """
     grid = weights_of(technique)
     require_qrels(qrels)
-    chosen = parse_measures(measures)
-    if not (isinstance(runs, Mapping) and runs and chosen):
-        raise InputError('Give at least one measure and one named run, as in {"bm25": run}.')
+    chosen = list(named_measures(measures).values())
+    if not (isinstance(runs, Mapping) and runs):
+        raise InputError('Give at least one named run, as in {"bm25": run}.')
     for name, run in (runs := dict(runs)).items():
         require_run(run, f"The run {name}")
     scores = np.empty((len(chosen), len(runs), len(grid), len(qrels.topics)))

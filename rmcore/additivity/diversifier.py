@@ -19,7 +19,7 @@ from rmcore._fast.ties import TIE
 from rmcore.additivity.aspects import Aspects
 from rmcore.additivity.picking import ListTops
 from rmcore.errors import InputError, note, require_count, require_number
-from rmcore.run import Run, keeping_rank_order, require_run, unchecked_run
+from rmcore.run import Run, keeping_origin, require_run, unchecked_run
 
 MAX_DEPTH = 5_000  # The similarities within one list take 8 * depth² bytes.
 
@@ -59,7 +59,7 @@ class Diversifier(ABC):
         for diversity in grid:
             require_number("diversity", diversity, 0, 1)
         n = None if n is None else require_count("n", n)
-        return keeping_rank_order(lambda one: self._sweep(one, np.array(grid, float), n), run)
+        return keeping_origin(lambda one: self._sweep(one, np.array(grid, float), n), run)
 
     @abstractmethod
     def _order(self, lists: ListTops, grid: np.ndarray, orders: np.ndarray) -> None:

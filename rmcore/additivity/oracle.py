@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from rmcore.additivity.aspects import Aspects
-from rmcore.additivity.evaluation import Measure, judged_hits
 from rmcore.additivity.xquad import XQuAD
 from rmcore.data.qrels import Qrels, require_qrels
 from rmcore.errors import Note
+from rmcore.evaluation.measures import Measure, judged_hits
 from rmcore.run import Run
 
 

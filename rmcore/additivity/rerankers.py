@@ -6,7 +6,7 @@ from typing import Protocol, runtime_checkable
 
 from rmcore.additivity.diversifier import Diversifier
 from rmcore.errors import InputError, require_each
-from rmcore.run import Run, keeping_rank_order, require_run
+from rmcore.run import Run, keeping_origin, require_run
 
 
 @runtime_checkable
@@ -38,7 +38,7 @@ def at_weights(
             require_run(reranked, "What rerank returns")
         return runs
 
-    return keeping_rank_order(each, run)
+    return keeping_origin(each, run)
 
 
 def _can_sweep(diversifier: Diversifier) -> bool:

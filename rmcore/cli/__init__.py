@@ -5,15 +5,15 @@ import gc
 import io
 import os
 import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 
 from rmcore._fast.blocks import progress
-from rmcore.cli import audit, evaluate, recommend, reproduce
-from rmcore.errors import InputError, Note, spelling_options_as
+from rmcore.cli import audit, compare, evaluate, recommend, reproduce
+from rmcore.cli.notes import recorded_notes
+from rmcore.errors import InputError, spelling_options_as
 
 # What a shell reports for a process that these signals end.
 INTERRUPTED, PIPE_CLOSED = 130, 141
@@ -56,10 +56,9 @@ class Commands(click.Group):
 @contextmanager
 def _notes_afterwards() -> Iterator[None]:
     """Notes follow the results, where they are seen, and never crowd an error message."""
-    with warnings.catch_warnings(record=True) as notes:
-        warnings.simplefilter("always", Note)
+    with recorded_notes(repeat=False) as notes:
         yield
-    for message in dict.fromkeys(str(each.message) for each in notes):
+    for message in notes:
         click.echo(f"Note: {message}", err=True)
 
 
@@ -69,11 +68,12 @@ def _notes_afterwards() -> Iterator[None]:
 @click.version_option(package_name="rmcore", message="rmcore %(version)s")
 @click.pass_context
 def main(ctx: click.Context) -> None:
-    """Recommend with RM2, compare its smoothers, and audit gains over baselines.
+    """Recommend, compare models and smoothers, and audit gains over baselines.
 
     \b
     Examples:
       rmcore recommend ratings.csv --user 42
+      rmcore compare ratings.csv --out results
       rmcore reproduce ratings.csv --out results
       rmcore evaluate qrels.txt run.txt -m ndcg@10
     """
@@ -87,6 +87,8 @@ def main(ctx: click.Context) -> None:
 
 
 main.add_command(recommend.recommend)
+main.add_command(compare.compare)
+main.add_command(compare.split)
 main.add_command(reproduce.reproduce)
 main.add_command(evaluate.evaluate)
 main.add_command(audit.audit)

@@ -1,12 +1,11 @@
 """`rmcore audit`."""
 
-import warnings
 from pathlib import Path
 
 import click
 
-from rmcore.cli.evaluate import MEASURES, order_option
-from rmcore.errors import Note, note
+from rmcore.cli.evaluate import MEASURES, level_option, order_option
+from rmcore.cli.notes import recorded_notes
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -25,6 +24,7 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option(
     "-m", "--measure", "measures", metavar="MEASURE", multiple=True, required=True, help=MEASURES
 )
+@level_option
 @order_option
 @click.option(
     "--drop-weakest",
@@ -44,6 +44,7 @@ def audit(
     before: Path,
     after: tuple[Path, ...],
     measures: tuple[str, ...],
+    level: float | None,
     order: str | None,
     drop_weakest: float,
     own_topics: bool,
@@ -66,22 +67,19 @@ def audit(
     if len(measures) > 1:
         raise click.UsageError("An audit has one measure. Run it once for each.")
 
-    from rmcore.additivity.evaluation import Measure
+    from rmcore._support.output import result_folder, write_csv
     from rmcore.cli.audit_folders import audit_folders
     from rmcore.data.trec import read_qrels
+    from rmcore.evaluation.measures import Measure
     from rmcore.report.audit_report import answers, write_audit_report
-    from rmcore.report.output import result_folder, write_csv
 
     measure = Measure.parse(measures[0])
     with result_folder(out) as folder:
-        with warnings.catch_warnings(record=True, action="always", category=Note) as caught:
+        with recorded_notes() as notes:
             result, oracle = audit_folders(
-                read_qrels(qrels), before, after, measure, order, drop_weakest, own_topics
+                read_qrels(qrels), before, after, measure, order, drop_weakest, own_topics, level
             )
-        notes = list(dict.fromkeys(str(warning.message) for warning in caught))
         write_csv(result.runs, folder / "runs.csv")
         write_audit_report(result, oracle, notes, folder)
-    for message in notes:
-        note(message)
     click.echo("\n".join(answers(result)))
     click.echo(f"Wrote {out / 'report.html'}", err=True)

@@ -9,10 +9,11 @@ import pandas as pd
 from rmcore._fast.blocks import tracked
 from rmcore._support.wording import some
 from rmcore.additivity.audit import Audit, audit
-from rmcore.additivity.evaluation import Measure, evaluate
 from rmcore.additivity.oracle import best_order
 from rmcore.data.trec import Qrels, read_run, short_names
 from rmcore.errors import InputError, note
+from rmcore.evaluation.evaluator import evaluate
+from rmcore.evaluation.measures import Measure
 from rmcore.run import Run
 
 ORACLE_DEPTH = 100
@@ -26,6 +27,7 @@ def audit_folders(
     order: str | None = None,
     drop_weakest: float = 0,
     own_topics: bool = False,
+    level: float | None = None,
 ) -> tuple[Audit, dict[str, pd.Series]]:
     """The audit of the files that have the same name before and after, and the oracle's scores.
 
@@ -47,7 +49,7 @@ def audit_folders(
         note(f"Left out, for want of a partner with the same name: {some(alone, 20)}.")
 
     def scores(run: Run, path: Path, topics: np.ndarray | None) -> pd.Series:
-        return evaluate(run, qrels, measure, str(path), topics)[repr(measure)]
+        return evaluate(run, qrels, measure, str(path), topics, level)[repr(measure)]
 
     old, ideal = {}, {}
     new: dict[str, dict[str, pd.Series]] = {technique: {} for technique in techniques}
@@ -55,7 +57,7 @@ def audit_folders(
         run, (name,) = read_run(baselines[key], order), short_names([baselines[key]])
         topics = run.users if own_topics else None
         old[name] = scores(run, baselines[key], topics)
-        best = measure(best_order(measure.ordered(run), qrels, measure, ORACLE_DEPTH), qrels)
+        best = measure(best_order(measure.ordered(run), qrels, measure, ORACLE_DEPTH), qrels, level)
         ideal[name] = pd.Series(best, qrels.topics)[old[name].index]
         for technique, files in techniques.items():
             if key in files:

@@ -6,13 +6,24 @@ from pathlib import Path
 
 import click
 
-MEASURES = "ndcg@10, map, p@30, alpha-ndcg@20 or err-ia@20, with any cut-off."
+MEASURES = (
+    "ndcg@10, map, p@30, recall@20, mrr@10, hit@10, alpha-ndcg@20 or err-ia@20, with any cut-off."
+)
+
+level_option = click.option(
+    "-l",
+    "--level",
+    metavar="LEVEL",
+    type=click.FloatRange(0, min_open=True),
+    help="The lowest relevant grade; by default any above 0. As in trec_eval, ndcg uses the grades "
+    "themselves. alpha-ndcg and err-ia ignore the level too.",
+)
 
 order_option = click.option(
     "--order",
     type=click.Choice(["score", "rank"], case_sensitive=False),
     help="The column that orders a run. By default each measure follows its official tool: "
-    "scores for ndcg, map and p (trec_eval), and ranks for alpha-ndcg and err-ia (ndeval).",
+    "ranks for alpha-ndcg and err-ia (ndeval), and scores for the others (trec_eval).",
 )
 
 
@@ -26,15 +37,18 @@ order_option = click.option(
     metavar="MEASURE",
     multiple=True,
     required=True,
-    help=f"{MEASURES} Repeat it for several.",
+    help=f"{MEASURES} Also coverage@10 and gini@10, of the judged documents, which have no value "
+    "for one topic. Repeat it for several.",
 )
 @click.option("--per-topic", is_flag=True, help="Print each topic's value before the mean.")
+@level_option
 @order_option
 def evaluate(
     qrels: Path,
     runs: tuple[Path, ...],
     measures: tuple[str, ...],
     per_topic: bool,
+    level: float | None,
     order: str | None,
 ) -> None:
     """Score TREC runs against relevance judgments.
@@ -51,15 +65,21 @@ def evaluate(
       rmcore evaluate qrels.txt runs/* -m alpha-ndcg@20 --per-topic
     """
     from rmcore._fast.blocks import tracked
-    from rmcore.additivity import evaluation
     from rmcore.data.trec import read_qrels, read_run, short_names
+    from rmcore.evaluation.evaluator import Evaluator
+    from rmcore.evaluation.measures import named_measures
 
-    chosen = evaluation.parse_measures(measures)
-    judgments, named, rows = read_qrels(qrels), short_names(runs), []
+    chosen = list(named_measures(measures))  # A wrong name is refused before any file is read.
+    evaluator, named, rows = (
+        Evaluator(read_qrels(qrels), None, level, chosen),
+        short_names(runs),
+        [],
+    )
     for name, path in tracked(named.items(), len(named), "Measuring"):
-        scores = evaluation.evaluate(read_run(path, order), judgments, chosen, str(path))
-        values = [*(scores.stack().items() if per_topic else ())]
-        values += [(("all", measure), mean) for measure, mean in scores.mean().items()]
+        evaluator.check(run := read_run(path, order), str(path))
+        result = evaluator.of_run(run)
+        values = [*(result.per_user.stack().items() if per_topic else ())]
+        values += [(("all", measure), result[measure]) for measure in chosen]
         rows += [(name, *key, f"{value:.8f}") for key, value in values]
     print("run,topic,measure,value")
     csv.writer(sys.stdout, lineterminator="\n").writerows(rows)

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import rmcore as rm
-from rmcore.cli.reading import reading_options
+from rmcore._support.wording import some
+from rmcore.cli.sources import read_sources, reading_options
 from rmcore.errors import InputError, note
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ MODELS = {
 
 
 @click.command()
-@click.argument("file")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option(
     "-n", metavar="N", type=click.IntRange(min=1), default=10, help="The length of each list."
 )
@@ -61,10 +62,17 @@ MODELS = {
     "settings",
     metavar="NAME=NUMBER",
     multiple=True,
-    help="Another setting of the model, such as l2=500 for ease or factors=50 for puresvd.",
+    help="Another setting of the model, such as l2=500 for ease. A prior is set by its power, "
+    "as in item_prior=0.3.",
 )
 @click.option(
     "--user", "users", metavar="ID", multiple=True, help="Only this user. May be repeated."
+)
+@click.option(
+    "--fallback",
+    is_flag=True,
+    help="Give the most popular items to a user who would get no list, or is unknown. A further "
+    "column, fallback, marks them with 1; in a TREC run their tag is popularity.",
 )
 @click.option(
     "--format",
@@ -75,20 +83,22 @@ MODELS = {
 )
 @reading_options
 def recommend(
-    file: str,
+    files: tuple[str, ...],
     n: int,
     model: str,
     smoothing: str | None,
     neighbours: int | None,
     settings: tuple[str, ...],
     users: tuple[str, ...],
+    fallback: bool,
     form: str,
     **reading: Any,
 ) -> None:
     """Print each user's best unrated items.
 
     FILE has a row for each rating, as text or Parquet. Its encoding, separator and header are
-    detected. The output has the columns user, item, rank and score.
+    detected, and several files are read as one. The output has the columns user, item, rank and
+    score.
 
     \b
     Examples:
@@ -97,15 +107,15 @@ def recommend(
       rmcore recommend plays.tsv --binary --model ease --set l2=500 --format trec
     """
     recommender = _model(model, smoothing, neighbours, settings)
-    ratings = rm.read_ratings(file, **reading)
+    ratings = read_sources(files, **reading)
     wanted = [unicodedata.normalize("NFC", user.strip()) for user in users]
     for user in wanted:
-        if user not in ratings.user_index:
+        if user not in ratings.user_index and not fallback:
             raise InputError(
-                f"{file} has no user {user!r}. Give the id as it is written there, such as "
-                f"{ratings.users[0]!r}."
+                f"{some(files, 1)} has no user {user!r}. Give the id as it is written there, "
+                f"such as {ratings.users[0]!r}."
             )
-    run = recommender.fit(ratings).recommend(n, wanted or None)
+    run = recommender.fit(ratings).recommend(n, wanted or None, fallback=fallback)
     if len(without := run.users[run.lengths == 0]):
         note(
             f"{len(without):,} of {len(run.users):,} users got no list, such as {without[0]!r}: "
@@ -131,14 +141,35 @@ def _model(
             if key not in defaults:
                 raise InputError(f"The model {name} takes no {option}. Leave it out.")
             given[key] = value
-    numeric = [key for key, default in defaults.items() if isinstance(default, int | float)]
+    numeric = [key for key, default in defaults.items() if _as_number(default) is not None]
     for setting in settings:
         key, _, text = setting.partition("=")
         if key not in numeric:
             has = ", ".join(numeric) or "none"
             raise InputError(f"The model {name} has no setting {key!r} for --set. It has: {has}.")
-        given[key] = _number(text, f"--set {key}=10")
+        number, is_prior = _number(text, f"--set {key}=10"), hasattr(defaults[key], "power")
+        given[key] = type(defaults[key])(number) if is_prior else number
     return make(**given)
+
+
+def model_flags(name: str, model: Recommender) -> list[str]:
+    """The options that make this model: its name, and each setting that is not the default."""
+    flags, plain = ["--model", name], getattr(rm, MODELS[name])()
+    for key, value in vars(model).items():
+        if value == getattr(plain, key):
+            continue
+        if key == "smoother":
+            flags += ["--smoothing", f"{value.name}:{value.parameter:g}"]
+        elif key == "neighbours":
+            flags += ["--neighbours", str(value)]
+        else:
+            flags += ["--set", f"{key}={_as_number(value):g}"]
+    return flags
+
+
+def _as_number(setting: Any) -> float | None:
+    """What --set can give of a setting: the number itself, or a prior's power."""
+    return setting if isinstance(setting, int | float) else getattr(setting, "power", None)
 
 
 def _smoother(text: str) -> Smoother:
@@ -159,11 +190,14 @@ def _number(text: str, example: str) -> float:
 
 
 def _print_csv(run: Run) -> None:
-    print("user,item,rank,score")
+    marks = [] if run.fallback is None else [run.fallback.astype(int)]
+    print("user,item,rank,score" + ",fallback" * len(marks))
     owners, ranks, size = run.owners, run.ranks, 100_000
     for block in (slice(start, start + size) for start in range(0, len(ranks), size)):
         users, items = run.users[owners[block]], run.items[run.ranked[block]]
         scores = [f"{score:.10g}" for score in run.scores[block].tolist()]
-        rows = zip(users.tolist(), items.tolist(), ranks[block].tolist(), scores, strict=True)
+        further = (mark[owners[block]].tolist() for mark in marks)
+        columns = (users.tolist(), items.tolist(), ranks[block].tolist(), scores, *further)
+        rows = zip(*columns, strict=True)
         csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
         sys.stdout.write(text.getvalue())

@@ -5,36 +5,25 @@ from typing import Any
 
 import click
 
-import rmcore as rm
-from rmcore.cli.reading import reading_options
+from rmcore._support.output import result_folder
+from rmcore.cli import sources
 from rmcore.errors import InputError
-from rmcore.report.output import result_folder
 
 
 @click.command()
 @click.argument("source")
 @click.option("--out", metavar="DIR", required=True, help="The folder for the results.")
-@click.option("--test", metavar="FILE", help="Test on these ratings, and train on all of SOURCE.")
-@click.option(
-    "--by-time", is_flag=True, help="Hold out each user's latest ratings, not random ones."
-)
-@click.option(
-    "--seed", metavar="N", type=click.IntRange(min=0), default=0, help="The seed of the splits."
-)
+@sources.test_option
+@sources.by_time_option
+@sources.seed_option
 @click.option(
     "--neighbours",
     metavar="K",
     type=click.IntRange(min=1),
     help="How many neighbours to use: by default 50, and 100 for ml-1m.",
 )
-@click.option(
-    "--threshold",
-    metavar="RATING",
-    type=float,
-    help="The lowest relevant rating: by default 3 on a five-star scale, and any rating where all "
-    "are the same. Other scales need it.",
-)
-@reading_options
+@sources.threshold_option
+@sources.reading_options
 def reproduce(
     source: str,
     out: str,
@@ -59,7 +48,6 @@ def reproduce(
       rmcore reproduce train.csv --test test.csv --threshold 7 --out results
     """
     from rmcore.data.movielens import RELEASES
-    from rmcore.data.reading import read_split
     from rmcore.experiments.study import reproduce as run_study
     from rmcore.experiments.study import spelling
     from rmcore.report.study_report import write_study_report
@@ -70,10 +58,10 @@ def reproduce(
             if test or any(reading.values()):
                 raise InputError(f"{source} needs no --test or reading options. Leave them out.")
             data = source = source.lower()
+        elif test:
+            data = sources.read_given_split([source], test, **reading)
         else:
-            data = (
-                read_split(source, test, **reading) if test else rm.read_ratings(source, **reading)
-            )
+            data = sources.read_sources([source], **reading)
         options: Any = {"neighbours": neighbours, "threshold": threshold, "by_time": by_time}
         study = run_study(data, name=Path(source).name, seed=seed, **options)
         flags = f"--smoothing {spelling(study.best)} --neighbours {study.neighbours}"

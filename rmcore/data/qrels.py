@@ -102,6 +102,10 @@ class Qrels:
         return counts
 
     @cached_property
+    def checksum(self) -> str:
+        return ids.checksum(self.gains, self.covers)
+
+    @cached_property
     def topic_positions(self) -> _Positions:
         return _Positions(self.topics)
 
@@ -121,10 +125,16 @@ class _Positions:
     """Finds ids among known ones. Runs tend to share their ids, so it keeps its last answer."""
 
     def __init__(self, known: np.ndarray) -> None:
-        self.index = ids.index(known)
+        self.known = known
         self.last = (known, np.arange(len(known), dtype=np.int32))
 
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return ids.index(self.known)
+
     def __call__(self, wanted: np.ndarray) -> np.ndarray:
+        if wanted is self.known:
+            return np.arange(len(wanted), dtype=np.int32)
         asked, answer = self.last
         if wanted is not asked:
             answer = ids.positions(self.index, wanted.tolist())

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,13 +16,14 @@ from rmcore._parsing.frames import parquet_table
 from rmcore._parsing.table import Table
 from rmcore._parsing.text import FilePath, decode, read_bytes
 from rmcore._support import ids
+from rmcore._support.output import result_folder
 from rmcore.data.splits import Split
-from rmcore.errors import InputError
+from rmcore.errors import InputError, require_kind
 from rmcore.ratings import Ratings
 
 
 def read_ratings(
-    path: FilePath,
+    path: FilePath | Sequence[FilePath],
     *,
     user: Column = None,
     item: Column = None,
@@ -28,16 +31,20 @@ def read_ratings(
     time: Column = None,
     drop_invalid: bool = False,
     binary: bool = False,
+    sum_repeats: bool = False,
 ) -> Ratings:
-    """Read a text file of separated values, gzipped or not, or a Parquet file.
+    """Read a text file of separated values, gzipped or not, or a Parquet file. A list of files
+    is read as one.
 
     The encoding, separator and header are detected. Ids stay text. Without a header the columns
     are user, item, rating and time; without ratings every row counts as 1. A repeated pair
-    counts once, as its latest rating.
+    counts once, as its latest rating; with `sum_repeats`, its ratings are added up, which counts
+    purchases or plays.
 
     `user`, `item`, `rating` and `time` choose a column by name or by number from 1, or "none".
     A rating that is not a positive number is an error, unless `drop_invalid` leaves its row out
     or `binary` counts every row as 1. With both, every row that is left counts as 1.
+    `drop_invalid` also leaves out a row with no user or no item.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -49,22 +56,25 @@ def read_ratings(
     1   NA    Up     3.0
     """
     chosen = columns.choices(user, item, rating, time, ignore_ratings=binary and not drop_invalid)
-    return Ratings.from_codes(*_file_table(path, chosen).entries(drop_invalid, binary))
+    return _ratings(_table(path, chosen), drop_invalid, binary, sum_repeats)
 
 
 def read_split(
-    train: FilePath,
+    train: FilePath | Sequence[FilePath],
     test: FilePath,
     *,
     drop_invalid: bool = False,
     binary: bool = False,
+    sum_repeats: bool = False,
     **chosen: Any,
 ) -> Split:
     """Read training and test ratings that share no pair. The options are `read_ratings`'s."""
-    known = read_ratings(train, drop_invalid=drop_invalid, binary=binary, **chosen)
-    table = _file_table(test, columns.choices(**chosen, ignore_ratings=binary and not drop_invalid))
+    options = (drop_invalid, binary, sum_repeats)
+    chosen = columns.choices(**chosen, ignore_ratings=binary and not drop_invalid)
+    table = _table(train, chosen)
+    known, train = _ratings(table, *options), table.source
     # One row for each user is a sign of a wrong file, but not in a test file.
-    held_out = Ratings.from_codes(*replace(table, guessed=False).entries(drop_invalid, binary))
+    held_out = _ratings(replace(_table(test, chosen), guessed=False), *options)
     if (ids.translate(held_out.users, known.users) < 0).all():
         raise InputError(f"{test} has no user of {train}. Check that its columns are the same.")
     users = np.array([*(known.user_index | held_out.user_index)], object)
@@ -83,7 +93,39 @@ def read_split(
 def _within(ratings: Ratings, users: np.ndarray, items: np.ndarray) -> Ratings:
     rows = ids.translate(ratings.users, users)[ratings.rows]
     places = ids.translate(ratings.items, items)[ratings.matrix.indices]
-    return Ratings.from_codes(users, items, rows, places, ratings.matrix.data, ratings.times)
+    wider = Ratings.from_codes(users, items, rows, places, ratings.matrix.data, ratings.times)
+    # Ids are in one order everywhere, so the entries have kept theirs.
+    return replace(wider, summed=ratings.summed, repeats=ratings.repeats)
+
+
+def write_split(split: Split, out: FilePath) -> None:
+    """Write train.csv and test.csv into a folder: both, or neither. `read_split` reads them back.
+
+    The columns are user, item, rating and, where there are times, time. Ids are written exactly as
+    they are, for other programs to read. A repeated pair is one row.
+    """
+    require_kind("split", split, Split, "a Split, as split and read_split return")
+    with result_folder(out) as folder:
+        for name, part in (("train", split.train), ("test", split.test)):
+            part.to_frame(times=True).to_csv(
+                folder / f"{name}.csv", index=False, lineterminator="\n"
+            )
+
+
+def _ratings(table: Table, drop_invalid: bool, binary: bool, sum_repeats: bool) -> Ratings:
+    return Ratings.from_codes(*table.entries(drop_invalid, binary, sum_repeats), sum_repeats)
+
+
+def _table(paths: FilePath | Sequence[FilePath], chosen: dict[str, Column]) -> Table:
+    several = list(paths) if isinstance(paths, list | tuple) and paths else [paths]
+    return Table.joined(
+        [_file_table(path, chosen) for path in dict.fromkeys(map(_as_path, several))]
+    )
+
+
+def _as_path(path: Any) -> str:
+    require_kind("The file", path, str | os.PathLike, "a path")
+    return os.fspath(path)
 
 
 def _file_table(path: FilePath, chosen: dict[str, Column]) -> Table:

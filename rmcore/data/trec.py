@@ -10,10 +10,11 @@ from typing import TextIO
 
 import numpy as np
 
+from rmcore._parsing.text import read_text
 from rmcore._support import ids
 from rmcore.data.qrels import Qrels
 from rmcore.errors import InputError, note, option
-from rmcore.run import Run, list_starts, require_run, unchecked_run
+from rmcore.run import Origin, Run, list_starts, origin, require_run, unchecked_run
 
 ORDERS = ("score", "rank")
 
@@ -25,12 +26,22 @@ def read_run(path: str | os.PathLike[str], order: str | None = None) -> Run:
     `order="rank"` follows ndeval. With neither, the lists are in the order of their scores,
     and `evaluate` gives each measure the order that its official tool would use. `top`
     and the re-rankers keep that: they work on each of the two orders.
+
+    The file may also be a CSV table with a header, as `rmcore recommend` prints it. That needs the
+    columns of `Run.from_frame`.
     """
+    from rmcore._parsing.lists import table_of_lists
     from rmcore._parsing.trec_lines import Lines
 
     if order not in (None, *ORDERS):
         raise InputError(f"order must be 'score' or 'rank', not {order!r}.")
-    lines = Lines(path, "topic Q0 document rank score tag")
+    text = read_text(path)
+    if (table := table_of_lists(text, str(path), order)) is not None:
+        try:
+            return Run.from_frame(table)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+    lines = Lines(text, path, "topic Q0 document rank score tag")
     ranks, scores = lines.numbers("rank"), lines.numbers("score", infinite=True)
     topics, rows = _topics(*lines.codes("topic"))
     documents, columns = lines.codes("document")
@@ -38,7 +49,8 @@ def read_run(path: str | os.PathLike[str], order: str | None = None) -> Run:
     starts = list_starts(rows, len(topics))
 
     def run(entries: np.ndarray, by_rank: Run | None = None) -> Run:
-        return unchecked_run(topics, documents, starts, columns[entries], scores[entries], by_rank)
+        listed = (columns[entries], scores[entries])
+        return unchecked_run(topics, documents, starts, *listed, Origin(by_rank))
 
     by_score = _sorted(rows, -scores, -columns)
     by_rank = by_score[_sorted(rows[by_score], ranks[by_score])]
@@ -48,8 +60,8 @@ def read_run(path: str | os.PathLike[str], order: str | None = None) -> Run:
     ties = " (only where scores tie)" if np.array_equal(scores[by_score], scores[by_rank]) else ""
     note(
         f"{path}: ranks and scores disagree in {len(np.unique(rows[by_score[differ]])):,} of "
-        f"{len(topics):,} topics{ties}. Unless {option('order')} chooses, ndcg, map and p follow "
-        "the scores, and alpha-ndcg and err-ia the ranks."
+        f"{len(topics):,} topics{ties}. Unless {option('order')} chooses, alpha-ndcg and err-ia "
+        "follow the ranks, and the other measures the scores."
     )
     return run(by_score, run(by_rank))
 
@@ -61,7 +73,7 @@ def read_qrels(path: str | os.PathLike[str]) -> Qrels:
     """
     from rmcore._parsing.trec_lines import Lines
 
-    lines = Lines(path, "topic subtopic document grade")
+    lines = Lines(read_text(path), path, "topic subtopic document grade")
     grades = lines.numbers("grade")
     topics, rows = _topics(*lines.codes("topic"))
     documents, columns = lines.codes("document")
@@ -75,7 +87,7 @@ def write_run(run: Run, target: str | os.PathLike[str] | TextIO, tag: str = "rmc
 
     Tools that sort by score see the same order as tools that sort by rank: a score that is
     tied with the one above it, even in single precision, is lowered by a millionth of itself,
-    and -inf becomes a number below all others.
+    and -inf becomes a number below all others. A fallback list has the tag `popularity`.
 
     >>> import sys
     >>> ranked, scores = np.array([[0, 1, 2]]), np.array([[2.0, 2.0, -np.inf]])
@@ -116,11 +128,12 @@ def _lines(run: Run, tag: str) -> Iterator[str]:
     huge, tiny = 1e30, 1e-30  # Both well within single precision.
     lowest = float(run.scores.min(where=np.isfinite(run.scores), initial=huge))
     floor = max(lowest - max(abs(lowest), 1), -huge)
-    ceiling = huge
+    ceiling, popular = huge, origin(run).popular or ()
     for topic, document, rank, score in run.rows():
         score = min(score if score >= floor else floor, huge if rank == 1 else ceiling)
         ceiling = score - max(abs(score) * 1e-6, tiny)
-        yield f"{topic} Q0 {document} {rank} {score} {tag}\n"
+        source = "popularity" if popular and str(topic) in popular else tag
+        yield f"{topic} Q0 {document} {rank} {score} {source}\n"
 
 
 def _topics(names: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from rmcore._fast.ties import TIE, tied
+from rmcore._support.wording import joined
 from rmcore.errors import InputError, require_each
 
 SIGNIFICANCE = 0.05  # A p below this is significant.
@@ -70,6 +71,18 @@ def tested_together(tests: Mapping[Any, PairedTest]) -> pd.DataFrame:
     """A row for each named test, with its fields and `p_holm`, its p corrected for them all."""
     table = pd.DataFrame(list(tests.values()), list(tests), PairedTest._fields)
     return table.assign(p_holm=holm(table["p"]))
+
+
+def standing(signs: pd.Series) -> str:
+    """How a system stands, in words. `signs` has 1 or -1 for each rival that is significantly
+    above or below it, and 0 for the others."""
+    outcomes = {
+        -1: "its lead is significant over",
+        0: "it does not differ significantly from",
+        1: "it is significantly behind",
+    }
+    rivals = {sign: signs.index[signs == sign] for sign in outcomes}
+    return "; ".join(f"{outcomes[s]} {joined(names)}" for s, names in rivals.items() if len(names))
 
 
 def _paired(before: pd.Series, after: pd.Series) -> tuple[np.ndarray, np.ndarray]:

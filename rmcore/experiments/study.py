@@ -1,23 +1,25 @@
 """The paper's comparison on any ratings, ending in advice on which setting to use."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rmcore._fast.ties import best_first, tied
-from rmcore._support.wording import joined, p_value
+from rmcore._support.wording import p_value
 from rmcore.baselines import Popularity
 from rmcore.data import movielens
 from rmcore.data.splits import Split, split
 from rmcore.errors import InputError, note, require_count
-from rmcore.experiments.protocol import quality_of_model
-from rmcore.experiments.significance import SIGNIFICANCE, paired_test, tested_together
+from rmcore.evaluation.evaluator import Evaluator, relevance_threshold
+from rmcore.evaluation.models import quality_of_model
+from rmcore.experiments.significance import SIGNIFICANCE, paired_test, standing, tested_together
 from rmcore.experiments.sweep import Sweep, settings, sweep
-from rmcore.metrics import Evaluator, relevance_threshold
 from rmcore.ratings import Ratings
 from rmcore.smoothers import PAPER_SMOOTHERS, Smoother
 
@@ -55,22 +57,11 @@ class Study:
                 f"Use {spelling(self.best)}, the most accurate setting on the validation ratings."
             )
         rivals = self.comparison[1:]
-        is_clear = rivals["p"] < SIGNIFICANCE
-        is_behind = is_clear & (rivals["lead"] < 0)
-        outcomes = {
-            "its lead is significant over": is_clear & ~is_behind,
-            "it does not differ significantly from": ~is_clear,
-            "it is significantly behind": is_behind,
-        }
-        said = [
-            f"{words} {joined(rivals['setting'][rows])}"
-            for words, rows in outcomes.items()
-            if rows.any()
-        ]
+        signs = -np.sign(rivals["lead"]) * (rivals["p"] < SIGNIFICANCE)
         whose = "the first fold's" if len(self.folds) > 1 else "the"
         tested = f"On {whose} test ratings, where its nDCG@10 is {self.comparison['ndcg'][0]:.4f}, "
-        doubt = ["So treat this advice with caution."] if is_behind.any() else []
-        return [opening, f"{tested}{'; '.join(said)}.", *doubt]
+        doubt = ["So treat this advice with caution."] if (signs > 0).any() else []
+        return [opening, f"{tested}{standing(signs.set_axis(rivals['setting']))}.", *doubt]
 
     def __repr__(self) -> str:
         return "\n".join(self.advice)
@@ -98,13 +89,13 @@ def reproduce(
     neighbours: int | None = None,
     threshold: float | None = None,
     smoothers: Iterable[type[Smoother] | Smoother] = PAPER_SMOOTHERS,
-    by_time: bool = False,
+    by_time: Any = False,
     seed: int = 0,
 ) -> Study:
     """Sweep the smoothers, choose one on validation ratings, and test its lead.
 
     `data` is "ml-100k", "ml-1m", a Split, or Ratings, of which a fifth of each user's is held
-    out: at random from `seed`, or the latest if `by_time`. `neighbours` is 50, or the paper's 100
+    out: at random from `seed`, or by time as in `split`. `neighbours` is 50, or the paper's 100
     for ML-1M. `threshold`, the lowest relevant rating, is 3 on a five-star scale; where all
     ratings are the same, all are relevant; any other scale needs it.
     """
@@ -120,7 +111,7 @@ def reproduce(
     first = folds[0]
     threshold = _threshold(first, threshold, name)
     # Any other fold trains on the first one's test ratings, so it must have no say in the choice.
-    inner = _validation_splits(first.train, name, seed, by_time)
+    inner = _validation_splits(first, name, seed, by_time)
     validation = {
         setting: float(np.mean([result.ndcg for result in results]))
         for setting, results in sweep(inner, neighbours, smoothers, threshold).results.items()
@@ -155,8 +146,11 @@ def _folds(
     if isinstance(data, Split):
         return [data], "The training and test ratings were given."
     if isinstance(data, Ratings):
+        with _splitting(name):
+            held_out = split(data, seed=seed, by_time=by_time)
+        if by_time not in (False, True):
+            return [held_out], f"All ratings from {by_time} on were held out for testing."
         which = "The latest fifth" if by_time else f"A random fifth (seed {seed})"
-        held_out = _split(data, name, seed, by_time)
         return [held_out], f"{which} of each user's ratings was held out for testing."
     folds = movielens.splits(data)
     if len(folds) > 1:
@@ -164,16 +158,19 @@ def _folds(
     return folds, "A fixed random fifth of each user's ratings was held out for testing."
 
 
-def _validation_splits(train: Ratings, name: str, seed: int, by_time: bool) -> list[Split]:
+def _validation_splits(fold: Split, name: str, seed: int, by_time: Any) -> list[Split]:
     """One split of a few hundred users makes a noisy choice, so small data sets get up to five."""
-    count = 1 if by_time else min(5, math.ceil(5000 / len(train.users)))
-    seeds = range(seed + 1, seed + 1 + count)
-    return [_split(train, f"The training part of {name}", each, by_time) for each in seeds]
+    count = min(5, math.ceil(5000 / len(fold.train.users))) if "random" in fold.kind else 1
+    with _splitting(f"The training part of {name}"):
+        if by_time is True:  # It holds for a split that was given, too.
+            return [split(fold.train, seed=seed + 1, by_time=True)]
+        return [fold.validation(each) for each in range(seed + 1, seed + 1 + count)]
 
 
-def _split(ratings: Ratings, name: str, seed: int, by_time: bool) -> Split:
+@contextmanager
+def _splitting(name: str) -> Iterator[None]:
     try:
-        return split(ratings, seed=seed, by_time=by_time)
+        yield
     except InputError as error:
         raise InputError(f"{name} cannot be split. {error}") from None
 

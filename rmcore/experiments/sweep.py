@@ -8,8 +8,10 @@ import pandas as pd
 from rmcore._fast.blocks import tracked
 from rmcore.data.splits import Split
 from rmcore.errors import InputError, require_each
-from rmcore.experiments.protocol import quality_of_model
-from rmcore.metrics import Evaluator, Quality, with_g_measure
+from rmcore.evaluation.evaluator import Evaluator
+from rmcore.evaluation.models import quality_of_model
+from rmcore.evaluation.results import Quality
+from rmcore.metrics import g_measure
 from rmcore.rm2 import RM2
 from rmcore.smoothers import PAPER_SMOOTHERS, Smoother, require_family
 
@@ -19,6 +21,11 @@ class Sweep:
     """For each setting of a smoother, its quality on each fold."""
 
     results: dict[Smoother, list[Quality]]
+
+    @property
+    def n(self) -> int:
+        """The length of the lists that were measured."""
+        return next(iter(self.results.values()))[0].conditions.cutoff or 10
 
     @property
     def folds(self) -> pd.DataFrame:
@@ -33,7 +40,8 @@ class Sweep:
     def to_frame(self) -> pd.DataFrame:
         """smoothing, parameter; ndcg, gini and msi, averaged over folds; their g_measure."""
         by_setting = self.folds.groupby(["smoothing", "parameter"], sort=False, as_index=False)
-        return with_g_measure(by_setting[["ndcg", "gini", "msi"]].mean())
+        means = by_setting[["ndcg", "gini", "msi"]].mean()
+        return means.assign(g_measure=g_measure(means["ndcg"], means["gini"], means["msi"]))
 
     def __repr__(self) -> str:
         return self.to_frame().round(4).to_string(index=False)

@@ -1,19 +1,22 @@
 """Choosing a model's settings on validation data."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
 from rmcore._fast.ties import first_best
-from rmcore.data.splits import split
+from rmcore.data.splits import Split, split
 from rmcore.errors import InputError, note, require_each, require_kind
-from rmcore.experiments.protocol import quality_of_model
-from rmcore.metrics import Evaluator
+from rmcore.evaluation.evaluator import Evaluator
+from rmcore.evaluation.measures import Measure
+from rmcore.evaluation.models import quality_of_model
+from rmcore.evaluation.results import PAPER_MEASURES
 from rmcore.ratings import Ratings
 from rmcore.recommender import Recommender, unfitted_copy
 
@@ -50,7 +53,7 @@ class Axis:
         return round(value) if all(isinstance(each, Integral) for each in self.values) else value
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Tuning:
     """What `tune` chose, and from what."""
 
@@ -59,6 +62,11 @@ class Tuning:
     best: dict[str, float]
     trials: pd.DataFrame
     """Each setting that was tried, with its validation measures."""
+    protocol: str = ""
+    """What the choice was made by, and among which candidates."""
+
+    def __repr__(self) -> str:
+        return f"Tuning({self.best}, the best of {len(self.trials)} by {self.protocol})"
 
 
 def tune(
@@ -68,43 +76,73 @@ def tune(
     n: int = 10,
     threshold: float | None = None,
     seed: int = 1,
+    *,
+    measure: str = "ndcg",
+    validation: Split | Sequence[Split] | None = None,
+    candidates: str = "test-items",
 ) -> Tuning:
-    """Try the grid on a fifth of `train`, held out, and keep the setting with the best nDCG.
+    """Try the grid on validation ratings, and keep the setting with the best value of `measure`.
 
     While the best lies on an edge, the grid grows past it, as far as the model allows. No test
-    rating is ever seen. `n` and `threshold` are as in `quality`. The validation split is
-    `split(train, seed=seed)`, which is independent of the `split` that made `train`, whatever its
-    seed. Ratings that went through a file have forgotten that seed, so give another one.
+    rating is ever seen. `n` and `threshold` are as in `quality`.
+
+    `validation` is a split of `train`, such as `split.validation()`, or several to average over.
+    By default it is `split(train, seed=seed)`, which is independent of the `split` that made
+    `train`, whatever its seed. Ratings that went through a file have forgotten that seed, so give
+    another one.
+
+    `candidates` is the protocol. "test-items", the paper's, ranks only the items that have a
+    validation rating. "all" ranks every item that the user has not rated, as in real use.
     """
+    require_tunable(model, axes)
+    validation = split(train, seed=seed) if validation is None else validation
+    folds = require_each("validation", validation, Split, "a Split of the training ratings")
+    if not folds:
+        raise InputError("validation needs at least one split.")
+    measures = [measure, *PAPER_MEASURES]
+    evaluators = [Evaluator(fold, n, threshold, measures) for fold in folds]
+    best, trials = best_trial(model, axes, evaluators, candidates)
+    chosen = unfitted_copy(model, **{name: axis.make(best[name]) for name, axis in axes.items()})
+    protocol = f"{Measure.parse(measure, n)}, candidates={candidates!r}"
+    return Tuning(chosen.fit(train), best, trials, protocol)
+
+
+def require_tunable(model: Recommender, axes: Mapping[str, Axis]) -> None:
     require_kind("model", model, Recommender, "a model such as RM2()")
     wanted = 'as in {"neighbours": Axis((25, 50, 100))}'
     require_kind("axes", axes, Mapping, f"an Axis for each setting, {wanted}")
     require_each("Each axis", axes.values(), Axis, f"an Axis, {wanted}")
-    validation = split(train, seed=seed)
-    evaluator = Evaluator(validation, n, threshold)
-    fitted = unfitted_copy(model).fit(validation.train)
-    trials: dict[tuple[float, ...], dict[str, float]] = {}
 
-    def at(point: tuple[float, ...]) -> dict[str, Any]:
-        return {name: axis.make(x) for (name, axis), x in zip(axes.items(), point, strict=True)}
+
+def best_trial(
+    model: Recommender, axes: Mapping[str, Axis], evaluators: Sequence[Evaluator], candidates: str
+) -> tuple[dict[str, float], pd.DataFrame]:
+    """The best point of the grid by the evaluators' first measure, and a row for each point."""
+    trials: dict[tuple[float, ...], pd.Series] = {}
+    fitted: list[Recommender] = []
+
+    def measured(point: tuple[float, ...]) -> pd.Series:
+        settings = {name: axis.make(x) for (name, axis), x in zip(axes.items(), point, strict=True)}
+        trains = (cast(Split, evaluator.truth).train for evaluator in evaluators)
+        # Each trial varies the last one, so that they share their work.
+        fitted[:] = [each.vary(**settings) for each in fitted] or [
+            unfitted_copy(model, **settings).fit(train) for train in trains
+        ]
+        results = map(partial(quality_of_model, candidates=candidates), evaluators, fitted)
+        return pd.DataFrame(result.means() for result in results).mean()
 
     grid = [list(axis.values) for axis in axes.values()]
     for _ in range(MOST_GROWTH + 1):
-        for point in product(*grid):
-            if point not in trials:
-                fitted = fitted.vary(**at(point))
-                trials[point] = quality_of_model(evaluator, fitted).means()
-        best = list(trials)[first_best([trial["ndcg"] for trial in trials.values()])]
+        trials |= {point: measured(point) for point in product(*grid) if point not in trials}
+        best = list(trials)[first_best([values.iloc[0] for values in trials.values()])]
         grown = [_grown(model, *each) for each in zip(axes, axes.values(), grid, best, strict=True)]
         if grown == grid:
             break
         grid = grown
     else:
         raise InputError("The best setting is still on the grid's edge. Start nearer to it.")
-    table = pd.DataFrame(dict(zip(axes, point, strict=True)) | row for point, row in trials.items())
-    return Tuning(
-        unfitted_copy(model, **at(best)).fit(train), dict(zip(axes, best, strict=True)), table
-    )
+    rows = (dict(zip(axes, point, strict=True)) | dict(row) for point, row in trials.items())
+    return dict(zip(axes, best, strict=True)), pd.DataFrame(rows)
 
 
 def _grown(

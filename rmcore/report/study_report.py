@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-from rmcore._parsing.text import FilePath
+from rmcore._support.output import write_csv
 from rmcore._support.wording import LABELS
-from rmcore.errors import require_kind
 from rmcore.experiments.study import Study
-from rmcore.report.output import result_folder, write_csv
 from rmcore.report.page import write_page
 from rmcore.report.sweep_figures import g_measure_figure, measures_figure
 
@@ -19,13 +17,6 @@ HEADINGS = LABELS | {
     "interval": "95% interval",
     "p": "p",  # The p-value, and not precision.
 }
-
-
-def write_report(study: Study, out: FilePath) -> None:
-    """Write report.html, sweep.csv and the figures into a folder: all of them, or none."""
-    require_kind("study", study, Study, "a Study, as reproduce returns")
-    with result_folder(out) as folder:
-        write_study_report(study, folder, f"use RM2({study.best!r}, neighbours={study.neighbours})")
 
 
 def write_study_report(study: Study, folder: Path, how_to_use: str) -> None:

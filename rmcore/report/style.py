@@ -12,6 +12,8 @@ from matplotlib.figure import Figure
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#222222", "#8A8A8A"
 
+PALETTE = (GREY, BLUE, PURPLE, SKY, GREEN, ORANGE, "#8C510A", RED, BLACK)
+
 STYLE: dict[Any, Any] = {
     "figure.dpi": 130,
     "figure.facecolor": "white",

@@ -58,9 +58,11 @@ def curves(sweep: Sweep) -> pd.DataFrame:
 
 
 @styled
-def measures_figure(sweep: Sweep, n: int = 10) -> Figure:
+def measures_figure(sweep: Sweep, n: int | None = None) -> Figure:
     """Figures 1 and 2: accuracy, diversity and novelty against the smoothing parameter."""
-    return _panels([(title.format(n), sweep, measure) for measure, title in TITLES.items()])
+    return _panels(
+        [(title.format(n or sweep.n), sweep, measure) for measure, title in TITLES.items()]
+    )
 
 
 @styled

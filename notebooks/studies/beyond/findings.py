@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import rmcore as rm
-from rmcore._support.wording import DECIMALS, LABELS, joined, p_value
+from rmcore._support.wording import LABELS, decimals, joined, p_value
 from rmcore.experiments.comparison import per_user
 from rmcore.experiments.significance import SIGNIFICANCE
 from studies.beyond.tuned_models import (
@@ -29,31 +29,6 @@ def prefixed(prefix: str, texts: dict[str, str]) -> dict[str, str]:
 
 def listing(names: Iterable[str]) -> str:
     return joined(list(names) or ["none"])
-
-
-def directions(comparison: rm.Comparison) -> pd.DataFrame:
-    """1 or -1 where a system is significantly above or below the baseline, else 0."""
-    tests = comparison.tests
-    signs = tests.assign(sign=np.sign(tests["difference"]) * (tests["p_holm"] < SIGNIFICANCE))
-    return signs.pivot(index="system", columns="measure", values="sign").loc[
-        tests["system"].unique()
-    ]
-
-
-def marked(comparison: rm.Comparison) -> pd.DataFrame:
-    """A row for each system, with ▲ or ▼ on each significant difference from the baseline."""
-    signs, values = (
-        directions(comparison),
-        comparison.tests.set_index(["system", "measure"])["value"],
-    )
-    mark = {1: "▲\u00a0", 0: "", -1: "▼\u00a0"}
-    columns = {
-        f"{LABELS[m]}@10": [
-            f"{mark[signs.loc[name, m]]}{values[name, m]:.{DECIMALS[m]}f}" for name in signs.index
-        ]
-        for m in MEASURES
-    }
-    return pd.DataFrame(columns, index=list(signs.index))
 
 
 def chosen_settings(fitted: TunedModels, names: Iterable[str]) -> pd.DataFrame:
@@ -101,13 +76,13 @@ def smoothing(
     for measure, lead in leads.items():
         texts[f"grid_lead_{measure}"] = f"{advised[measure] / lightest[measure] - 1:+.1%}"
         texts[f"tuned_lead_{measure}"] = f"{lead:+.1%}"
-    signs = directions(fitted.compare([DIRICHLET, TUNED])).loc[TUNED]
+    signs = fitted.compare([DIRICHLET, TUNED]).signs().loc[TUNED]
     return texts | {"survives_tuning": verdict(*signs == 1)}
 
 
 def baselines(fitted: TunedModels, comparison: rm.Comparison) -> dict[str, str]:
     """`comparison` has the paper's RM2 as its baseline."""
-    signs, means = directions(comparison).loc[BASELINES], fitted.means([PAPER, "EASE"])
+    signs, means = comparison.signs().loc[BASELINES], fitted.means([PAPER, "EASE"])
     texts = {
         "beaten": listing(signs.index[signs["ndcg"] == -1]),
         "level": listing(signs.index[signs["ndcg"] == 0]),
@@ -134,7 +109,7 @@ def target(fitted: TunedModels) -> dict[str, str]:
     texts["gap_closed"] = f"{1 - gap[IDF_TUNED] / gap[PAPER]:.0%}"
     texts["ease_still"] = f"{gap[IDF_TUNED] / means.loc[IDF_TUNED, 'ndcg']:.0%}"
     for key, name in (("rm2", PAPER), ("idf", IDF), ("ease", "EASE")):
-        texts |= {f"{key}_value_{m}": f"{means.loc[name, m]:.{DECIMALS[m] - 1}f}" for m in MEASURES}
+        texts |= {f"{key}_value_{m}": f"{means.loc[name, m]:.{decimals(m) - 1}f}" for m in MEASURES}
     return texts
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import product
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,8 +13,8 @@ from threadpoolctl import ThreadpoolController
 import rmcore as rm
 from rmcore._fast.blocks import map_blocks
 from rmcore.data import movielens
-from rmcore.experiments.protocol import quality_of_model
-from rmcore.metrics import Evaluator
+from rmcore.evaluation.evaluator import Evaluator
+from rmcore.evaluation.models import quality_of_model
 
 PAPER, TUNED, IDF, IDF_TUNED = "Paper's RM2", "RM2, tuned", "rm2-idf", "rm2-idf, tuned for nDCG"
 DIRICHLET = "RM2, Dirichlet"
@@ -128,11 +127,7 @@ class TunedModels:
 
     def frontiers(self, names: Iterable[str], penalties: Iterable[float]) -> pd.DataFrame:
         """Each model's measures under each power of the popularity penalty."""
-        return pd.DataFrame(
-            {"model": name, "penalty": power}
-            | dict(mean_of(self.measure(model.penalised(power) for model in self.models(name))))
-            for name, power in product(names, penalties)
-        )
+        return rm.frontier({name: self.models(name) for name in names}, self.splits, penalties)
 
 
 def accuracy_at(frontier: pd.DataFrame, measure: str, level: float) -> float:

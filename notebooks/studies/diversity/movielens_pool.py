@@ -11,8 +11,8 @@ import pandas as pd
 import rmcore as rm
 from rmcore.additivity.aspects import Aspects
 from rmcore.additivity.cross_validation import choose_by_folds
-from rmcore.experiments.protocol import quality_of_model
-from rmcore.metrics import Evaluator
+from rmcore.evaluation.evaluator import Evaluator
+from rmcore.evaluation.models import quality_of_model
 
 LIKED = 3
 POWERS = (0, 0.1, 0.2, 0.3, 0.5)

@@ -10,8 +10,8 @@ from nltk.stem import PorterStemmer
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from rmcore._support import ids
-from rmcore.additivity.evaluation import Measure
 from rmcore.data.trec import Qrels, read_qrels, read_run
+from rmcore.evaluation.measures import Measure
 from rmcore.run import Run
 
 REAL_RUNS = {"QL": "run-ql.txt", "RM3": "run-rm3.txt", "MP-HCNN": "run-mp-hcnn.txt"}

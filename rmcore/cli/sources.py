@@ -1,0 +1,141 @@
+"""How commands read their ratings, and split them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import rmcore as rm
+from rmcore.errors import InputError
+
+if TYPE_CHECKING:
+    from rmcore import Ratings, Split
+
+MOVIELENS = ("ml-100k", "ml-1m")
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _together(*options: Decorator) -> Decorator:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _column(role: str, text: str) -> Decorator:
+    return click.option(f"--{role}-column", role, metavar="COLUMN", help=text)
+
+
+reading_options = _together(
+    _column("user", "The column of users, by name or by number from 1."),
+    _column("item", "The column of items."),
+    _column("rating", "The column of ratings, or none."),
+    _column("time", "The column of times, or none."),
+    click.option(
+        "--drop-invalid",
+        is_flag=True,
+        help="Leave out zero, negative, missing and non-numeric ratings, and rows that lack an id.",
+    ),
+    click.option("--binary", is_flag=True, help="Count every row as a rating of 1."),
+    click.option(
+        "--sum-repeats",
+        is_flag=True,
+        help="Add up the ratings of a repeated pair, to count purchases or plays.",
+    ),
+    click.option(
+        "--core",
+        metavar="K",
+        type=click.IntRange(min=1),
+        help="Remove users and items until all that are left have K ratings.",
+    ),
+)
+test_option = click.option(
+    "--test", metavar="FILE", help="Test on these ratings, and train on all of SOURCE."
+)
+by_time_option = click.option(
+    "--by-time",
+    is_flag=True,
+    help="Hold out each user's latest fifth. Models still see other users' later ratings.",
+)
+seed_option = click.option(
+    "--seed", metavar="N", type=click.IntRange(min=0), default=0, help="The seed of the splits."
+)
+splitting_options = _together(
+    click.option(
+        "--from",
+        "date",
+        metavar="DATE",
+        help="Hold out all ratings from this date on, so that no model sees the future.",
+    ),
+    by_time_option,
+    click.option(
+        "--leave-one-out",
+        is_flag=True,
+        help="Hold out one rating of each user: the latest, or without times a random one.",
+    ),
+    seed_option,
+)
+threshold_option = click.option(
+    "--threshold",
+    metavar="RATING",
+    type=float,
+    help="The lowest relevant rating: by default 3 on a five-star scale, and any rating where all "
+    "are the same or are summed. Other scales need it.",
+)
+
+
+def read_sources(sources: Sequence[str], core: int | None, **reading: Any) -> Ratings:
+    if (
+        len(sources) == 1
+        and (name := sources[0].lower()) in MOVIELENS
+        and not Path(sources[0]).is_file()
+    ):
+        from rmcore.data import movielens
+
+        if any(reading.values()):
+            raise InputError(f"{name} needs no reading options. Leave them out.")
+        ratings = movielens.ratings(name)
+    else:
+        ratings = rm.read_ratings(list(sources), **reading)
+    return ratings.core(core) if core else ratings
+
+
+def read_given_split(sources: Sequence[str], test: str, core: int | None, **reading: Any) -> Split:
+    if core:
+        raise InputError("--core comes before a split, so it cannot go with --test.")
+    return rm.read_split(list(sources), test, **reading)
+
+
+def split_sources(
+    sources: Sequence[str],
+    date: str | None,
+    by_time: bool,
+    leave_one_out: bool,
+    seed: int,
+    test: str | None = None,
+    **reading: Any,
+) -> Split:
+    given = {"--test": test, "--from": date, "--by-time": by_time, "--leave-one-out": leave_one_out}
+    if len(chosen := [flag for flag, value in given.items() if value not in (None, False)]) > 1:
+        raise InputError(f"{' and '.join(chosen)} are different splits. Choose one.")
+    if test is not None:
+        return read_given_split(sources, test, **reading)
+    cut: Any = by_time if date is None else date
+    if date and date.isdecimal() and len(date) not in (4, 8):  # Those are a year, or a date.
+        cut = float(date)
+    return rm.split(read_sources(sources, **reading), 0.2, seed, cut, leave_one_out)
+
+
+def reading_flags(reading: dict[str, Any]) -> list[str]:
+    """The reading options of the running command, as they were typed."""
+    words = []
+    for option in click.get_current_context().command.params:
+        if value := reading.get(str(option.name)):
+            words += option.opts[-1:] if value is True else [option.opts[-1], str(value)]
+    return words

@@ -1,0 +1,63 @@
+"""The report on a ModelChoice. Its text is in templates/choice.html."""
+
+from itertools import cycle
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from rmcore._support.output import write_csv
+from rmcore._support.times import as_date
+from rmcore._support.wording import decimals
+from rmcore.experiments.model_choice import SAMPLE, ModelChoice
+from rmcore.report.page import write_page
+from rmcore.report.style import PALETTE, ShownFigure, styled
+
+
+def write_choice_report(
+    choice: ModelChoice, folder: Path, name: str, how_to_use: str, notes: list[str]
+) -> None:
+    """`how_to_use` is the command or the code that gives lists with the advised model."""
+    rows, measure = choice.to_frame(), choice.measure
+    write_csv(rows, folder / "models.csv")
+    first, digits = rows[: len(choice.results)], decimals(measure)
+    intervals = choice.comparison.table(measure).drop(columns="Effect")
+    spans = [
+        f"[{low:.{digits}f}, {high:.{digits}f}]" for low, high in first[["low", "high"]].values
+    ]
+    if first["low"].notna().all():
+        intervals.insert(2, "Its 95% CI", spans)
+    times = choice.split.test.times
+    write_page(
+        "choice.html",
+        folder,
+        {"frontier": frontier_figure(choice)},
+        choice=choice,
+        name=name,
+        how_to_use=how_to_use,
+        notes=notes,
+        label=choice.comparison.labels[measure],
+        intervals=intervals,
+        tuning=choice.tuning.rename(columns=str.capitalize).reset_index(names="Model"),
+        first_test="" if times is None else as_date(choice.split.test.first_times.min()),
+        threshold=choice.results[choice.chosen].conditions.threshold,
+        sample=min(SAMPLE, len(choice.split.users)),
+    )
+
+
+@styled
+def frontier_figure(choice: ModelChoice) -> Figure:
+    """Each model's first measure against its Gini, as its popularity penalty rises."""
+    figure, curves, measure = ShownFigure(figsize=(5.6, 5.2)), choice.frontiers, choice.measure
+    axes, gini = figure.subplots(), curves.columns[-1]
+    looks = zip(curves.groupby("model", sort=False), cycle(PALETTE), cycle("osD^vPX<>"))
+    lines, names = [], []
+    for (name, curve), colour, marker in looks:
+        width = 2.6 if name == choice.advised else 1.1
+        lines += axes.plot(curve[gini], curve[measure], color=colour, marker=marker, lw=width)
+        names.append(f"{name} (advised)" if name == choice.advised else str(name))
+    label = choice.results[choice.chosen].measure(gini).label
+    axes.set(
+        xlabel=f"Diversity ({label})", ylabel=choice.comparison.labels[measure], xlim=0, ylim=0
+    )
+    figure.legend(lines, names, loc="outside upper center", ncols=3)
+    return figure
