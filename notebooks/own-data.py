@@ -277,7 +277,7 @@ rm.reproduce(ratings, threshold=threshold)
 # ## Limits
 #
 # - The advice goes by the first measure alone. Another may matter more to you: put it first.
-# - Settings are tuned on one validation split, for at most 3,000 of its users, from small grids. Where
+# - Settings are tuned from small grids, on at most 3,000 users of each validation split. Where
 #   models lie close together, another `seed` may pick another. If the test contradicts the choice, the
 #   advice says so.
 # - These are offline measures. They count an item that a user never saw as a miss.

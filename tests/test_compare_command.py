@@ -107,15 +107,17 @@ def test_a_model_that_does_not_fit_is_left_out_with_the_reason(monkeypatch):
 
 def test_test_ratings_choose_no_setting_and_no_model():
     split = rm.split(rm.read_ratings("my <shop>.csv"))
-    other = replace(split.test, matrix=split.test.matrix[::-1][::-1] * 7)
+    other = replace(split.test, matrix=split.test.matrix[:, ::-1].sorted_indices())
     first, second = (
         rm.compare_models(each, ["rm2", "user-knn"], threshold=1)
         for each in (split, rm.Split(split.train, other))
     )
     assert first.tuning.iloc[:, :3].equals(second.tuning.iloc[:, :3])
-    inner, model = split.validation(), first.models["rm2"]
-    run = replace(model).fit(inner.train).recommend(10, inner.users)
-    assert first.tuning["validation"]["rm2"] == pytest.approx(rm.quality(run, inner).ndcg)
+    scores = [
+        rm.quality(replace(first.models["rm2"]).fit(inner.train).recommend(), inner).ndcg
+        for inner in map(split.validation, (1, 2, 3))
+    ]
+    assert first.tuning["validation"]["rm2"] == pytest.approx(np.mean(scores))
 
 
 def test_a_model_of_ones_own_takes_part_and_gets_a_report(tmp_path):

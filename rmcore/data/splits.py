@@ -1,5 +1,6 @@
 """Training and test ratings."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -81,6 +82,12 @@ class Split:
         counts = train.user_counts + test.user_counts
         share = len(test) / max(counts[(counts > 1) | (test.user_counts > 0)].sum(), 1)
         return split(train, min(max(round(share, 2), 0.01), 0.5), seed, by_time)
+
+    def validations(self, seed: int = 1, most: int = 5) -> "list[Split]":
+        """Validation splits to average over. One split of a few hundred users makes a noisy
+        choice, so a random split gets enough of them for 5,000 users in all, or else `most`."""
+        count = min(most, math.ceil(5000 / len(self.train.users))) if "random" in self.kind else 1
+        return [self.validation(seed + step) for step in range(count)]
 
     def sample(self, users: int, seed: int = 0) -> "Split":
         """The same split, in which a random sample of at most this many users is measured."""

@@ -133,7 +133,7 @@ def compare_models(
     a model of your own, or to (model, axes) as `tune` takes them. Popularity always takes part.
     `runs` names lists that were made elsewhere, from the split's training ratings.
 
-    The first of `measures` chooses the settings and the model, on `split.validation()`. `n` and
+    The first of `measures` chooses the settings and the model, on `split.validations()`. `n` and
     `threshold` are as in `quality`. `announce` is told of each step as it starts.
     """
     require_kind("split", split, Split, "a Split, as split and read_split return")
@@ -145,10 +145,10 @@ def compare_models(
         if name in entrants:
             raise InputError(f"The run {name} has the name of a model. Give it another.")
     try:
-        inner = split.validation(seed + 1).sample(SAMPLE, seed)
+        inner = [each.sample(SAMPLE, seed) for each in split.validations(seed + 1, most=3)]
     except InputError as error:
         raise InputError(f"The training part cannot be split for validation. {error}") from None
-    validation = Evaluator(inner, n, test.threshold, test.measures[first])
+    validation = [Evaluator(each, n, test.threshold, test.measures[first]) for each in inner]
     sample, curve = split.sample(SAMPLE, seed), [first, f"gini@{test.measures[first].k}"]
 
     popular = entrants[POPULARITY].model.fit(split.train).recommend(test.depth, split.new_users)
@@ -161,7 +161,7 @@ def compare_models(
         announce(f"Model {number} of {len(entrants)}: {name}")
         try:
             clock = [time.perf_counter()]
-            best, trials = best_trial(model, axes, [validation], "all")
+            best, trials = best_trial(model, axes, validation, "all")
             model = unfitted_copy(model, **{key: axes[key].make(best[key]) for key in axes})
             clock.append(time.perf_counter())
             fitted = unfitted_copy(model).fit(split.train)

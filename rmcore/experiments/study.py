@@ -1,6 +1,5 @@
 """The paper's comparison on any ratings, ending in advice on which setting to use."""
 
-import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -159,12 +158,10 @@ def _folds(
 
 
 def _validation_splits(fold: Split, name: str, seed: int, by_time: Any) -> list[Split]:
-    """One split of a few hundred users makes a noisy choice, so small data sets get up to five."""
-    count = min(5, math.ceil(5000 / len(fold.train.users))) if "random" in fold.kind else 1
     with _splitting(f"The training part of {name}"):
         if by_time is True:  # It holds for a split that was given, too.
             return [split(fold.train, seed=seed + 1, by_time=True)]
-        return [fold.validation(each) for each in range(seed + 1, seed + 1 + count)]
+        return fold.validations(seed + 1)
 
 
 @contextmanager
