@@ -67,6 +67,29 @@ def test_the_shop_gets_an_answer_and_a_command_that_uses_it():
     np.testing.assert_allclose(table["value"], choice.to_frame()["value"])
 
 
+def test_new_users_do_not_make_popularity_win_the_validation():
+    frame = purchases()
+    # In the second half, many customers come only once, and buy from every shelf.
+    late = purchases(taste=0).query("time >= '2011-04-15'")
+    late = late.assign(user=1000 + late.index)
+    split = rm.split(rm.Ratings.from_frame(pd.concat([frame, late])), by_time="2011-05-15")
+    choice = rm.compare_models(split, ["user-knn"])
+    assert len(split.validation().new_users) > len(split.validation().users) / 2
+    assert choice.advised == "user-knn"
+    plain = choice.frontiers.query("penalty == 0").set_index("model")["ndcg"]
+    assert plain["user-knn"] > plain["popularity"]
+
+
+def test_a_folder_of_files_is_one_pattern_in_the_command():
+    Path("days").mkdir()
+    for week, rows in purchases().groupby(lambda row: row % 5):
+        rows.to_csv(f"days/{week}.csv", index=False)
+    result, _, _ = compared(f"{' '.join(f'days/{week}.csv' for week in range(5))} --model rm2")
+    command = result.stdout.split("For lists: rmcore ")[1]
+    assert command.startswith("recommend 'days/*.csv' --model")
+    assert len(rmcore(command).stdout.splitlines()) == 1 + 150 * 10
+
+
 @pytest.mark.parametrize("name", MODELS)
 def test_the_flags_of_a_tuned_model_make_that_model(name):
     ratings = rm.read_ratings("my <shop>.csv")
@@ -88,6 +111,7 @@ def test_a_students_lists_are_measured_as_the_librarys_are(form):
     assert (
         values["'=mine"].equals(values["popularity"]) and values["rm2"].ne(values["'=mine"]).all()
     )
+    assert "=mine has 0." in page and "which is place 2 of 3" in page
     assert "latest rating was held out" in page and "by Recall@5 on the validation" in page
     _, direct, _ = compared(f"'my <shop>.csv' --leave-one-out --core 3 {given}")
     assert direct.query("model != 'rm2'")["value"].equals(table.query("model != 'rm2'")["value"])

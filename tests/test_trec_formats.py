@@ -175,3 +175,24 @@ def test_an_id_that_the_format_cannot_hold_is_refused_before_anything_is_written
 def test_writing_a_run_does_not_need_pandas():
     code = "import sys, rmcore.data.trec; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "user,item,rank,score\n007,NA,2,-inf\n007,b,1,0.5\n",
+        "My lists\n\nUserId;MovieId;Score\r\n007;NA;-inf\r\n;;\r\n007; b ;0,5\r\n",
+        'item\tscore\tuser\n"b"\t0.5\t007\nNA\t-inf\t007\n',
+    ],
+)
+def test_lists_are_also_read_from_a_table_with_a_header(saved, text):
+    assert list(read_run(saved(text)).rows()) == [("007", "b", 1, 0.5), ("007", "NA", 2, -np.inf)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("ann,a,1\n", "needs a header"), ("user,item,score\nann,a,1\nann,b,\n", "row 2 has none")],
+)
+def test_a_bad_table_of_lists_is_refused(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        read_run(saved(text))

@@ -12,18 +12,24 @@ from rmcore.errors import InputError
 
 
 def table_of_lists(text: str, source: str, order: str | None) -> pd.DataFrame | None:
-    """The columns user, item, and rank or score. None if the first line is no such header."""
-    header = re.match(r"\s*(.*)", text[:10_000])[1]  # type: ignore[index]
-    separator = max(",;\t", key=header.count)
-    names = [name.strip('" ').lower() for name in header.split(separator)]
-    found = {role: matches(names, role) for role in ("user", "item")}
-    if not all(found.values()):
+    """The columns user, item, and rank or score. None if the text has no such header."""
+    lines = text[:10_000].split("\n")[:20]  # A title may stand above the header.
+    for skipped, header in enumerate(lines):  # noqa: B007
+        separator = max(",;\t", key=header.count)
+        names = [name.strip('" ').lower() for name in header.split(separator)]
+        found = {role: matches(names, role) for role in ("user", "item")}
+        if all(found.values()):
+            break
+    else:
+        if re.search("[,;]", lines[0]) and len(lines[0].split()) < 6:
+            raise InputError(f"{source} needs a header that names user, item, and rank or score.")
         return None
     try:
         cells = pd.read_csv(
             io.StringIO(text),
             sep=separator,
             header=None,
+            skiprows=skipped,
             dtype=str,
             na_filter=False,
             skipinitialspace=True,

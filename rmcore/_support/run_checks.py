@@ -73,8 +73,11 @@ def ranks_and_scores(frame: pd.DataFrame) -> tuple[ndarray, ndarray]:
     found = {}
     for name in ("rank", "score"):
         if (column := _column(frame, name)) is not None:
-            if column.dtype.kind not in "biuf" and len(column) or column.isna().any():
-                raise InputError(f"Every {name} must be a number. Drop or mend the other rows.")
+            if (missing := column.isna().to_numpy()).any():
+                row = missing.argmax() + 1
+                raise InputError(f"Every {name} must be a number, and row {row} has none. Mend it.")
+            if column.dtype.kind not in "biuf" and len(column):
+                raise InputError(f"Every {name} must be a number, and not text.")
             found[name] = column.to_numpy(float)
     if not found:
         raise _lacks(frame, "rank or score")

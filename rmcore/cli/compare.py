@@ -109,10 +109,10 @@ def compare(
             )
         cutting = ("test", "date", "by_time", "leave_one_out", "seed")
         flags = reading.reading_flags({k: v for k, v in options.items() if k not in cutting})
-        files = [*sources, *filter(None, [options["test"]])]
+        files = [*reading.abridged(sources), *filter(None, [options["test"]])]
         flags += [*model_flags(choice.advised, choice.best), "-n", str(depth), "--fallback"]
         command = shlex.join(["rmcore", "recommend", *files, *flags])
-        name = Path(sources[0]).name if len(sources) == 1 else f"{len(sources)} files"
+        name = Path(sources[0]).name if len(sources) == 1 else f"these {len(sources)} files"
         write_choice_report(choice, folder, name, command, notes)
     click.echo(f"{choice}\n\nFor lists: {command}")
     click.echo(f"Wrote {Path(out) / 'report.html'}", err=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -102,14 +103,14 @@ def read_sources(sources: Sequence[str], core: int | None, **reading: Any) -> Ra
             raise InputError(f"{name} needs no reading options. Leave them out.")
         ratings = movielens.ratings(name)
     else:
-        ratings = rm.read_ratings(list(sources), **reading)
+        ratings = rm.read_ratings(_expanded(sources), **reading)
     return ratings.core(core) if core else ratings
 
 
 def read_given_split(sources: Sequence[str], test: str, core: int | None, **reading: Any) -> Split:
     if core:
         raise InputError("--core comes before a split, so it cannot go with --test.")
-    return rm.read_split(list(sources), test, **reading)
+    return rm.read_split(_expanded(sources), test, **reading)
 
 
 def split_sources(
@@ -130,6 +131,19 @@ def split_sources(
     if date and date.isdecimal() and len(date) not in (4, 8):  # Those are a year, or a date.
         cut = float(date)
     return rm.split(read_sources(sources, **reading), 0.2, seed, cut, leave_one_out)
+
+
+def _expanded(sources: Sequence[str]) -> list[str]:
+    """A pattern such as orders/*.csv stands for its files, even where no shell has expanded it."""
+    matches = ([s] if Path(s).exists() else sorted(glob.glob(s)) or [s] for s in sources)  # noqa: PTH207
+    return [file for files in matches for file in files]
+
+
+def abridged(sources: Sequence[str]) -> list[str]:
+    """One pattern in place of many files, where they are all of a kind in their folder."""
+    pattern = [str(Path(sources[0]).with_name(f"*{Path(sources[0]).suffix}"))]
+    is_all = list(map(Path, _expanded(pattern))) == list(map(Path, sources))
+    return pattern if len(sources) > 3 and is_all else list(sources)
 
 
 def reading_flags(reading: dict[str, Any]) -> list[str]:

@@ -90,12 +90,14 @@ class Split:
         return [self.validation(seed + step) for step in range(count)]
 
     def sample(self, users: int, seed: int = 0) -> "Split":
-        """The same split, in which a random sample of at most this many users is measured."""
-        tested = np.flatnonzero(self.test.user_counts)
-        if require_count("users", users) >= len(tested):
-            return self
-        drawn = np.random.default_rng(seed).choice(tested, users, replace=False)
-        return Split(self.train, self.test.where(np.isin(self.test.rows, drawn)))
+        """The same split, measured on a random sample of at most this many users. New users are
+        left out, since no model can learn anything of them."""
+        tested = np.flatnonzero((self.test.user_counts > 0) & (self.train.user_counts > 0))
+        if not len(tested):
+            raise InputError("No test user has a training rating, so models cannot be told apart.")
+        if require_count("users", users) < len(tested):
+            tested = np.random.default_rng(seed).choice(tested, users, replace=False)
+        return Split(self.train, self.test.where(np.isin(self.test.rows, tested)))
 
 
 def split(

@@ -29,7 +29,8 @@ from rmcore.run import Run, origin, require_run, spliced, with_origin
 MEASURES = ("ndcg", "recall", "mrr", "hit", "coverage", "gini", "msi")
 POPULARITY = "popularity"
 SAMPLE = 3000
-"""Tuning and the frontier measure a seeded sample of this many users. The test measures all."""
+"""Tuning and the frontier measure a seeded sample of this many users, none of them new: popularity
+alone can serve those, and would win by it. The test measures all users."""
 PENALTIES = (0, 0.1, 0.2, 0.3, 0.45, 0.6)
 
 
@@ -87,6 +88,12 @@ class ModelChoice:
         behind = (signs[signs.index.isin(self.models)] > 0).any()
         if self.advised == self.chosen and (behind or signs.get(POPULARITY) == 0):
             said += ["So treat this advice with caution."]
+        values = pd.Series({name: result[self.measure] for name, result in self.results.items()})
+        for name, place in (
+            values.rank(method="min", ascending=False).drop(list(self.models)).items()
+        ):
+            shown = f"{values[name]:.{decimals(self.measure)}f}"
+            said += [f"{name} has {shown}, which is place {place:.0f} of {len(values)}."]
         new, tested = len(self.split.new_users), len(self.split.users)
         fate = ": they have no training rating, so every system gave them the popular items"
         said += [f"{new:,} of the {tested:,} test users were new{fate if new else ''}."]
@@ -144,12 +151,12 @@ def compare_models(
         require_run(run, f"The run {name}")
         if name in entrants:
             raise InputError(f"The run {name} has the name of a model. Give it another.")
+    sample, curve = split.sample(SAMPLE, seed), [first, f"gini@{test.measures[first].k}"]
     try:
         inner = [each.sample(SAMPLE, seed) for each in split.validations(seed + 1, most=3)]
     except InputError as error:
         raise InputError(f"The training part cannot be split for validation. {error}") from None
     validation = [Evaluator(each, n, test.threshold, test.measures[first]) for each in inner]
-    sample, curve = split.sample(SAMPLE, seed), [first, f"gini@{test.measures[first].k}"]
 
     popular = entrants[POPULARITY].model.fit(split.train).recommend(test.depth, split.new_users)
     theirs = {name: _serving_new_users(run, popular, split) for name, run in runs.items()}

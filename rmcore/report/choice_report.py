@@ -40,7 +40,7 @@ def write_choice_report(
         tuning=choice.tuning.rename(columns=str.capitalize).reset_index(names="Model"),
         first_test="" if times is None else as_date(choice.split.test.first_times.min()),
         threshold=choice.results[choice.chosen].conditions.threshold,
-        sample=min(SAMPLE, len(choice.split.users)),
+        sample=len(choice.split.sample(SAMPLE).users),
     )
 
 
