@@ -25,7 +25,7 @@
 # %% tags=["parameters"]
 data = "ml-100k"  # Or the path of a ratings file of your own.
 cutoff = 10  # The length of a list.
-threshold = None  # The lowest relevant rating, unless the scale is five stars.
+threshold = 3  # The lowest relevant rating.
 
 # %% [markdown]
 # ## Which model should I use?
@@ -47,6 +47,7 @@ if data in movielens.RELEASES:
     ratings = movielens.ratings(data)
 else:
     ratings = rm.read_ratings(data, drop_invalid=True)
+threshold = min(threshold, ratings.matrix.data.max())  # Clicks are all 1.
 split = rm.split(ratings)
 split.test
 
@@ -69,7 +70,7 @@ choice
 # - *Coverage* is the share of all items that anyone is recommended. *Gini* is diversity and *MSI* is
 #   novelty, as the [protocol](protocol.ipynb) defines them.
 #
-# A rating is *relevant* from 3 up on a five-star scale, and always where all ratings are the same or
+# Unless you say otherwise, a rating is *relevant* from 3 up on a five-star scale, and always where all ratings are the same or
 # are counts. On any other scale, say where relevance starts with `threshold`.
 #
 # One more line writes the report. It holds its own figure, so it can be sent on alone.

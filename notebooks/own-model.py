@@ -31,6 +31,7 @@ if data in movielens.RELEASES:
     ratings = movielens.ratings(data)
 else:
     ratings = rm.read_ratings(data, drop_invalid=True)
+threshold = min(threshold, ratings.matrix.data.max())  # Clicks are all 1.
 split = rm.split(ratings)
 
 # %% [markdown]

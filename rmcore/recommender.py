@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
 from copy import copy
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 from zlib import crc32
@@ -21,6 +21,7 @@ from rmcore.ratings import Ratings
 from rmcore.run import Origin, Run, origin, spliced, unchecked_run, with_origin
 from rmcore.training import TrainingRatings, require_rating_range
 
+ALL_ITEMS = "all items"
 NEW_USER = -1
 """Stands for the row of a user who is not in the training ratings."""
 
@@ -78,8 +79,7 @@ class Recommender(ABC):
 
     @abstractmethod
     def learn(self, ratings: Any) -> Any:
-        """Return whatever `score` needs, from the training `Ratings`. Leave the ratings as they
-        are, and store nothing on the model."""
+        """Return what `score` needs, from the training `Ratings`. Store nothing on the model."""
 
     def score(self, learnt: Any, profiles: sparse.csr_array, rows: ndarray) -> Any:
         """Return the scores of some users, with a row for each and a column for each item.
@@ -96,7 +96,7 @@ class Recommender(ABC):
         self._check_settings()
         training = TrainingRatings.of(ratings)
         vars(self).setdefault("_fit", None)  # From here on, __setattr__ refuses.
-        learnt = self.learn(training)
+        learnt = self._learn_from(training)
         vars(self)["_fit"] = Fit(training, learnt, self._prepare(training, learnt))
         return self
 
@@ -145,7 +145,7 @@ class Recommender(ABC):
         changed = {name for name in settings if not _same(getattr(self, name), settings[name])}
         vars(other)["_fit"] = None
         if changed - {"penalty", *self._quick_settings}:
-            learnt = other.learn(ratings)
+            learnt = other._learn_from(ratings)
         if changed - {"penalty"}:
             prepared = other._prepare(ratings, learnt)
         vars(other)["_fit"] = Fit(ratings, learnt, prepared)
@@ -157,6 +157,12 @@ class Recommender(ABC):
 
     def _check_settings(self) -> None:
         require_number("penalty", self.penalty, -4, 4)
+
+    def _learn_from(self, ratings: TrainingRatings) -> Any:
+        """A reader's `learn` gets its own copy of the matrix, which it may well edit in place."""
+        if not self.learn.__module__.startswith("rmcore."):
+            ratings = replace(ratings, matrix=ratings.matrix.copy())
+        return self.learn(ratings)
 
     def _prepare(self, ratings: TrainingRatings, learnt: Any) -> Any:
         """An optional second stage of learning, the one that reads the `_quick_settings`."""
@@ -269,7 +275,7 @@ def new_profile(known: Ratings, ratings: Mapping[Any, float]) -> sparse.csr_arra
 
 def _in_words(allowed: ndarray | None) -> str:
     if allowed is None or allowed.all():
-        return "all items"
+        return ALL_ITEMS
     return f"{allowed.sum():,} items (checksum {crc32(allowed.data):08x})"
 
 

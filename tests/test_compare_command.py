@@ -114,7 +114,7 @@ def test_a_students_lists_are_measured_as_the_librarys_are(form):
     assert "=mine has 0." in page and "which is place 2 of 3" in page
     assert "latest rating was held out" in page and "by Recall@5 on the validation" in page
     _, direct, _ = compared(f"'my <shop>.csv' --leave-one-out --core 3 {given}")
-    assert direct.query("model != 'rm2'")["value"].equals(table.query("model != 'rm2'")["value"])
+    assert direct["value"].equals(table["value"])
 
 
 def test_it_says_when_nothing_beats_popularity():
@@ -174,6 +174,7 @@ def test_grids_follow_the_scale_of_the_ratings():
         ("--from 2020-01-01", "run from 2011-03-01 to"),
         ("--from 01/05/2011", "not a date such as"),
         ("--from 2011", "not a date such as"),
+        ("--threshold 3", "No test rating reaches 3. Lower --threshold"),
         ("-m rbp", "Unknown measure"),
         ("-m alpha-ndcg@5", "need judgments with subtopics"),
         ("--model popularity", "Only popularity is left"),

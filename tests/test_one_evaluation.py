@@ -1,5 +1,6 @@
 """Recommendations and TREC runs share their measures, their results and their comparison."""
 
+import re
 import warnings
 
 import numpy as np
@@ -109,6 +110,20 @@ def test_quality_notes_training_items_and_short_lists_and_nothing_else():
         rm.quality(seen, SPLIT, 1)
     with warnings.catch_warnings(action="error"):
         rm.quality(lists(rm.Popularity(), 50), SPLIT, 50)
+
+
+def test_signs_of_a_wrong_experiment_are_noted():
+    renamed = lists().to_frame().assign(user=lambda t: t["user"].replace(7, "007"))
+    axes = {"neighbours": rm.Axis((2, 4), 2, 4)}
+    for slip, message in [
+        (lambda: rm.quality(rm.RM2().fit(RATINGS).recommend(), SPLIT), "no test item at all"),
+        (lambda: rm.quality(rm.Run.from_frame(renamed), SPLIT), "not in the split.*007"),
+        (lambda: rm.evaluate(lists(), QRELS, "map", level=9), "Nothing reaches 9"),
+        (lambda: rm.tune(rm.RM2(), axes, SPLIT.train, validation=SPLIT), "not your test set"),
+    ]:
+        with pytest.warns(rm.Note) as notes:
+            slip()
+        assert any(re.search(message, str(each.message)) for each in notes)
 
 
 def test_a_sweeps_figure_has_its_own_cutoff():

@@ -94,6 +94,16 @@ def test_one_row_of_scores_serves_all_users_and_is_left_alone():
     assert row.tolist() == list(range(30))
 
 
+def test_learn_cannot_spoil_the_callers_ratings():
+    class Binary(RatedTogether):
+        def learn(self, ratings):
+            ratings.matrix.data[:] = 1
+            return super().learn(ratings)
+
+    Binary().fit(ratings := ratings_of(R)).vary(power=2)
+    assert (ratings.matrix.toarray() == R).all()
+
+
 def test_mistakes_are_named():
     class Mute(rm.Recommender):
         def learn(self, ratings):

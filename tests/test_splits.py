@@ -145,14 +145,13 @@ def test_several_files_are_read_as_one(tmp_path):
     assert [str(each.message) for each in notes] == [
         "The 3 files: dropped 18 rows that have no user."
     ]
+    files[0].write_text("user,item,rating,time\n1,1,1,2011-03-01\n")
     files[1].write_text("user,item,rating,time\n1,1,1,2011-04-01\n1,2,bad,2011-04-01\n")
     with pytest.raises(rm.InputError, match="line 3 of .*4.csv: 'bad'"):
-        rm.read_ratings(
-            files[1:2] + [tmp_path / "4.csv", str(files[1]).replace("4.csv", "./4.csv")]
-        )
+        rm.read_ratings(files[:2])
     files[1].write_text("user,item,rating\n1,1,1\n")
     with pytest.raises(rm.InputError, match="only one has a time column"):
-        rm.read_ratings(files)
+        rm.read_ratings(files[:2])
 
 
 def test_mistakes_are_named():
@@ -167,3 +166,21 @@ def test_mistakes_are_named():
     ]:
         with pytest.raises(rm.InputError, match=message):
             mistake()
+
+
+@pytest.mark.parametrize("summed", [False, True])
+def test_a_split_with_repeated_pairs_reads_back_with_the_same_validation(tmp_path, summed):
+    split = rm.split(rm.Ratings.from_frame(log(items=25), sum_repeats=summed), by_time=DATES[0])
+    rm.write_split(split, tmp_path)
+    again = rm.read_split(tmp_path / "train.csv", tmp_path / "test.csv", sum_repeats=summed)
+    assert again.checksum == split.checksum
+    assert again.validation().checksum == split.validation().checksum
+
+
+@pytest.mark.parametrize(
+    ("times", "cut"),
+    [((0, 1), "1"), ((0, 1), 1), ((2017, 2018), "2018"), ((20110531, 20110601), "20110601")],
+)
+def test_a_cut_may_be_a_number_in_the_datas_own_unit(times, cut):
+    frame = log(items=10**6).assign(time=np.resize(times, 900))
+    assert set(rm.split(rm.Ratings.from_frame(frame), by_time=cut).test.times) == {times[1]}

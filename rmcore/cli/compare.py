@@ -127,7 +127,8 @@ def split(sources: tuple[str, ...], out: str, **options: Any) -> None:
     """Write the training and test ratings, for a model of your own.
 
     The split is the one that `rmcore compare` makes with the same options. DIR gets train.csv and
-    test.csv, with the columns user, item, rating and, where there are times, time.
+    test.csv, with the columns user, item, rating and, where there are times, time. A repeated pair
+    keeps its rows, so give --sum-repeats again when you read them.
 
     \b
     Examples:

@@ -127,9 +127,7 @@ def split_sources(
         raise InputError(f"{' and '.join(chosen)} are different splits. Choose one.")
     if test is not None:
         return read_given_split(sources, test, **reading)
-    cut: Any = by_time if date is None else date
-    if date and date.isdecimal() and len(date) not in (4, 8):  # Those are a year, or a date.
-        cut = float(date)
+    cut = by_time if date is None else date
     return rm.split(read_sources(sources, **reading), 0.2, seed, cut, leave_one_out)
 
 

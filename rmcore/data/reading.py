@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from rmcore._support.output import result_folder
 from rmcore.data.splits import Split
 from rmcore.errors import InputError, require_kind
 from rmcore.ratings import Ratings
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def read_ratings(
@@ -102,14 +105,26 @@ def write_split(split: Split, out: FilePath) -> None:
     """Write train.csv and test.csv into a folder: both, or neither. `read_split` reads them back.
 
     The columns are user, item, rating and, where there are times, time. Ids are written exactly as
-    they are, for other programs to read. A repeated pair is one row.
+    they are, for other programs to read. With times, a repeated pair keeps its several rows, since
+    a later cut needs them. So read counts back with `sum_repeats`, as they were read at first.
     """
     require_kind("split", split, Split, "a Split, as split and read_split return")
     with result_folder(out) as folder:
         for name, part in (("train", split.train), ("test", split.test)):
-            part.to_frame(times=True).to_csv(
-                folder / f"{name}.csv", index=False, lineterminator="\n"
-            )
+            _rows(part).to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
+
+
+def _rows(ratings: Ratings) -> pd.DataFrame:
+    """A row for each rating, and for a repeated pair the rows that it came from."""
+    import pandas as pd
+
+    table = ratings.to_frame(times=True)
+    if (repeats := ratings.repeats) is None:
+        return table
+    added = np.where(repeats.is_first, repeats.values, np.diff(repeats.values, prepend=0))
+    values = added if ratings.summed else repeats.values
+    repeated = table.iloc[repeats.entries].assign(rating=values, time=repeats.times)
+    return pd.concat([table.drop(repeats.entries), repeated]).sort_index(kind="stable")
 
 
 def _ratings(table: Table, drop_invalid: bool, binary: bool, sum_repeats: bool) -> Ratings:

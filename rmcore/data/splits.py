@@ -126,12 +126,13 @@ def split(
     if not (isinstance(held_out, Real) and 0 < float(held_out) < 1):
         raise InputError(f"The share to hold out must lie between 0 and 1, not {held_out!r}.")
     has_times = ratings.times is not None and np.ptp(ratings.first_times) > 0
-    if by_time not in (None, False) and not has_times:
+    is_date = not (by_time is None or isinstance(by_time, bool | np.bool_))
+    if (is_date or by_time) and not has_times:
         raise InputError("A split by time needs timestamps that differ. Split at random instead.")
-    if by_time not in (None, False, True):
+    if is_date:
         if leave_one_out:
             raise InputError("Choose either a date or leave-one-out.")
-        return _at_date(ratings, as_seconds(by_time))
+        return _at_date(ratings, as_seconds(by_time, among=ratings.first_times))
     if leave_one_out:
         return _by_user(ratings, None, seed, has_times)
     return _by_user(ratings, held_out, seed, bool(by_time))

@@ -22,12 +22,16 @@ def check_against_split(run: Run, split: Split, n: int | None, name: str) -> Non
     if (columns < 0).any():
         stranger = str(run.items[run.ranked[columns.argmin()]])
         raise InputError(f"{name} lists the item {stranger!r}, which is not in the catalogue.")
+    if len(strangers := run.users[(users < 0) & (run.lengths > 0)]):
+        note(f"{name} has users who are not in the split, and are left out: {some(strangers)}.")
     rows, columns = rows[rows >= 0], columns[rows >= 0]
     if len(rows) and (seen := np.count_nonzero(train.matrix[rows, columns])):
         note(
             f"{name} has {seen:,} entries that their user rated in training, and those never count "
             "as hits. Leave them out, and check that the lists were made from this split."
         )
+    if len(rows) >= 1000 and not split.test.matrix[rows, columns].any():
+        note(f"{name} has no test item at all. A model that was trained on them leaves them out.")
     tested = split.test.user_counts > 0
     possible = np.minimum(n or 1, len(train.items) - train.user_counts)
     if short := np.count_nonzero(tested & (np.bincount(rows, minlength=len(tested)) < possible)):

@@ -103,6 +103,10 @@ class Evaluator:
         cutoffs = [measure.k for measure in self.measures.values()]
         self.depth = max(cutoffs) if all(cutoffs) else MOST_IDS
 
+    @property
+    def has_relevant(self) -> bool:
+        return bool((self.qrels.gains.data >= (self.threshold or 0)).any())
+
     def of_run(self, run: Run) -> Quality:
         lists, scores = self._aligned(run.top(self.depth)), {}
         for name, measure in self.measures.items():
@@ -117,6 +121,8 @@ class Evaluator:
     def check(self, run: Run, name: str = "The run", topics: Any = slice(None)) -> None:
         """Refuse a run that belongs to other data, and note what will lower its scores."""
         require_run(run)
+        if self.threshold is not None and not self.has_relevant:
+            note(f"Nothing reaches {self.threshold:g}, the lowest value that counts as relevant.")
         if isinstance(self.truth, Split):
             check_against_split(run, self.truth, self.n and self.depth, name)
             return

@@ -14,7 +14,7 @@ from rmcore._fast.ties import first_best
 from rmcore._support import ids
 from rmcore._support.wording import decimals, joined
 from rmcore.data.splits import Split
-from rmcore.errors import InputError, require_each, require_kind
+from rmcore.errors import InputError, option, require_each, require_kind
 from rmcore.evaluation.evaluator import Evaluator
 from rmcore.evaluation.measures import Names
 from rmcore.evaluation.models import frontier
@@ -23,7 +23,7 @@ from rmcore.experiments.comparison import Comparison, compare
 from rmcore.experiments.grids import Grid, grids
 from rmcore.experiments.significance import paired_test, standing
 from rmcore.experiments.tuning import best_trial, require_tunable
-from rmcore.recommender import Recommender, unfitted_copy
+from rmcore.recommender import ALL_ITEMS, Recommender, unfitted_copy
 from rmcore.run import Run, origin, require_run, spliced, with_origin
 
 MEASURES = ("ndcg", "recall", "mrr", "hit", "coverage", "gini", "msi")
@@ -145,12 +145,17 @@ def compare_models(
     """
     require_kind("split", split, Split, "a Split, as split and read_split return")
     test = Evaluator(split, n, threshold, measures)
+    if not test.has_relevant:
+        raise InputError(f"No test rating reaches {test.threshold:g}. Lower {option('threshold')}.")
+    require_kind("runs", runs or {}, Mapping, 'named runs, as in {"mine": run}')
     first, runs = next(iter(test.measures)), dict(runs or {})
     entrants = _entrants(split, models)
     for name, run in runs.items():
         require_run(run, f"The run {name}")
         if name in entrants:
             raise InputError(f"The run {name} has the name of a model. Give it another.")
+        if origin(run).candidates not in (None, ALL_ITEMS):
+            raise InputError(f"The run {name} was made among candidates. It must rank all items.")
     sample, curve = split.sample(SAMPLE, seed), [first, f"gini@{test.measures[first].k}"]
     try:
         inner = [each.sample(SAMPLE, seed) for each in split.validations(seed + 1, most=3)]
@@ -212,10 +217,12 @@ def _entrants(split: Split, models: Any) -> dict[str, Grid]:
     for name, given in models.items():
         if isinstance(given, str) and given not in known:
             raise InputError(f"There is no model {given!r}. Choose from {joined(known)}.")
+        if name == POPULARITY != given:
+            raise InputError("The name popularity is taken by the baseline. Choose another.")
         if isinstance(given, str):
             grid = known[given]
         else:
-            grid = Grid(*given) if isinstance(given, tuple) else Grid(given, {})
+            grid = Grid(*given) if isinstance(given, tuple) and len(given) == 2 else Grid(given, {})
         require_tunable(*grid)
         entrants.setdefault(str(name), grid)
     return entrants

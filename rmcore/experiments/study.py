@@ -147,7 +147,7 @@ def _folds(
     if isinstance(data, Ratings):
         with _splitting(name):
             held_out = split(data, seed=seed, by_time=by_time)
-        if by_time not in (False, True):
+        if by_time and by_time is not True:
             return [held_out], f"All ratings from {by_time} on were held out for testing."
         which = "The latest fifth" if by_time else f"A random fifth (seed {seed})"
         return [held_out], f"{which} of each user's ratings was held out for testing."

@@ -83,8 +83,8 @@ def tune(
 ) -> Tuning:
     """Try the grid on validation ratings, and keep the setting with the best value of `measure`.
 
-    While the best lies on an edge, the grid grows past it, as far as the model allows. No test
-    rating is ever seen. `n` and `threshold` are as in `quality`.
+    While the best lies on an edge, the grid grows past it, as far as the model allows. `n` and
+    `threshold` are as in `quality`.
 
     `validation` is a split of `train`, such as `split.validation()`, or several to average over.
     By default it is `split(train, seed=seed)`, which is independent of the `split` that made
@@ -95,10 +95,16 @@ def tune(
     validation rating. "all" ranks every item that the user has not rated, as in real use.
     """
     require_tunable(model, axes)
+    require_kind("The data to split", train, Ratings, "Ratings, such as split.train")
     validation = split(train, seed=seed) if validation is None else validation
     folds = require_each("validation", validation, Split, "a Split of the training ratings")
     if not folds:
         raise InputError("validation needs at least one split.")
+    for held_out in (fold.test.matrix for fold in folds):
+        if held_out.shape == train.matrix.shape and not held_out.multiply(train.matrix).nnz:
+            note(
+                "No validation rating is among train's. Make sure that they are not your test set."
+            )
     measures = [measure, *PAPER_MEASURES]
     evaluators = [Evaluator(fold, n, threshold, measures) for fold in folds]
     best, trials = best_trial(model, axes, evaluators, candidates)
