@@ -52,8 +52,8 @@ show(measures_figure(sweep), curves(sweep), "fig-ml-100k", caption)
 # %% tags=["hide-input"]
 measures = ["ndcg", "gini", "msi"]
 by_smoother = means.groupby("smoothing", sort=False)[[*measures, "g_measure"]]
-order = by_smoother.median().g_measure.sort_values(ascending=False).index
-expect(list(order[:2]) == ["additive", "absolute-discounting"], "The figure shows what the paper")
+places = by_smoother.median().rank(ascending=False).loc[["additive", "absolute-discounting"]]
+expect(places.eq([1, 2], axis=0).all(axis=None), "The figure shows what the paper describes")
 expect(means[measures].corr("spearman").min().min() > 0.9, "The three measures fall together")
 
 if len(chosen.folds) > 1:

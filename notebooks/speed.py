@@ -128,7 +128,7 @@ speed.races("measures", "diversifiers")
 # %% [markdown]
 # ## Commands and large inputs
 #
-# A command is timed as a whole process. Its first run compiles the kernels, which are then kept on disk. The large inputs are synthetic, with half stars and a long tail.
+# A command is timed as a whole process; `compare` tunes and measures every model, and is timed once. Its first run compiles the kernels, which are then kept on disk. The large inputs are synthetic, with half stars and a long tail.
 
 # %%
 speed.readings("search", "commands", "scale")

@@ -36,10 +36,10 @@ from .evaluation.evaluator import quality as quality
 from .evaluation.measures import Measure as Measure
 from .evaluation.models import frontier as frontier
 from .evaluation.results import Quality as Quality
+from .experiments.choosing import compare_models as compare_models
 from .experiments.comparison import Comparison as Comparison
 from .experiments.comparison import compare as compare
 from .experiments.model_choice import ModelChoice as ModelChoice
-from .experiments.model_choice import compare_models as compare_models
 from .experiments.significance import holm as holm
 from .experiments.significance import paired_test as paired_test
 from .experiments.study import Study as Study

@@ -12,9 +12,10 @@ from rmcore._fast.csr import reduce_rows, row_shares, row_sums, with_entries
 from rmcore._fast.decomposition import decompose, sparse_part
 from rmcore._fast.packing import Packed, pack
 from rmcore._fast.product import best_products, nearest
+from rmcore._support.requests import Request
 from rmcore.errors import InputError, require_count, require_number
 from rmcore.neighbours import Cosine, Neighbourhoods, nearest_users
-from rmcore.recommender import Fit, Recommender, Request
+from rmcore.recommender import Fit, Recommender
 from rmcore.smoothers import Additive, Smoother, require_smoother
 from rmcore.training import TrainingRatings
 

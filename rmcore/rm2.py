@@ -16,6 +16,7 @@ from rmcore._fast.search import search
 from rmcore._fast.tables import Candidates, ScoreTables, candidates_among, score_tables
 from rmcore._fast.ties import best_first
 from rmcore._support import ids
+from rmcore._support.requests import NEW_USER, Request, new_profile, request_for
 from rmcore.errors import InputError, require_count, require_kind
 from rmcore.explanation import Explanation
 from rmcore.neighbours import (
@@ -35,7 +36,7 @@ from rmcore.priors import (
     neighbour_probabilities,
     require_item_prior,
 )
-from rmcore.recommender import NEW_USER, Fit, Recommender, Request, new_profile, request_for
+from rmcore.recommender import Fit, Recommender
 from rmcore.smoothers import Additive, Smoother, require_smoother
 from rmcore.training import TrainingRatings
 

@@ -86,7 +86,7 @@ def compare(
     """
     from rmcore.data.trec import short_names
     from rmcore.evaluation.measures import named_measures
-    from rmcore.experiments.model_choice import MEASURES
+    from rmcore.experiments.choosing import MEASURES
     from rmcore.report.choice_report import write_choice_report
 
     depth = max(measure.k for measure in named_measures(measures or MEASURES, n).values())

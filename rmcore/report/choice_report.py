@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from rmcore._support.output import write_csv
 from rmcore._support.times import as_date
 from rmcore._support.wording import decimals
-from rmcore.experiments.model_choice import SAMPLE, ModelChoice
+from rmcore.experiments.choosing import SAMPLE
+from rmcore.experiments.model_choice import ModelChoice
 from rmcore.report.page import write_page
 from rmcore.report.style import PALETTE, ShownFigure, styled
 
