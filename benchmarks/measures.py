@@ -5,7 +5,6 @@ as when many runs are scored in turn; every run still has its ids looked up afre
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,7 +16,7 @@ import pytrec_eval
 from benchmarks.timing import Race
 from rmcore.data.trec import Qrels, read_qrels, read_run, write_run
 from rmcore.evaluation.evaluator import evaluate
-from rmcore.run import Run
+from rmcore.run import Run, unchecked_run
 
 LISTS, DEPTH, ITEMS, JUDGED, GENRES = 6_000, 100, 3_700, 30, 18
 TREC_EVAL = {"map": "map", "p@30": "P_30", "ndcg@10": "ndcg_cut_10"}
@@ -96,7 +95,8 @@ def _data() -> tuple[Run, pd.DataFrame, pd.DataFrame]:
 
 
 def _afresh(run: Run) -> Run:
-    return replace(run, users=run.users.copy(), items=run.items.copy())
+    """The run with ids that must be matched again. Checking a new run is no part of the race."""
+    return unchecked_run(run.users.copy(), run.items.copy(), run.starts, run.ranked, run.scores)
 
 
 def _require_equal(ours: pd.DataFrame, theirs: dict, names: dict[str, str]) -> None:

@@ -94,7 +94,7 @@ findings.chosen_settings(fitted, [TUNED, DIRICHLET, *BASELINES[1:]])
 #
 # One call compares them all with the paper's RM2 ($\gamma = 0.01$, 50 neighbours). It runs paired *t*-tests over
 # users, with Holm's correction {cite:p}`holm1979`. The effect size is the mean difference over the standard
-# deviation of the differences. `to_markdown()` and `to_latex()` give the same table for a paper.
+# deviation of the differences. `to_markdown("ndcg")` and `to_latex("ndcg")` give the same table for a paper.
 
 # %%
 names = [PAPER, TUNED, DIRICHLET, *BASELINES]

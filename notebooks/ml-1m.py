@@ -127,7 +127,7 @@ expect(leads.gini.min() < 0.05 < leads.gini.max(), "Its lead in diversity falls 
 # %% [markdown]
 # ## The answer, and its limits
 #
-# Yes. Additive smoothing is again best on all three measures, whichever split is drawn.
+# Yes. Additive smoothing is again best on all three measures, on each split that we drew.
 #
 # The size of a lead is less certain than its sign. Its lead in diversity falls on either side of 5%,
 # which the [next chapter](claims.ipynb) takes as the mark of a "notable" gain, so that verdict

@@ -128,7 +128,7 @@ speed.races("measures", "diversifiers")
 # %% [markdown]
 # ## Commands and large inputs
 #
-# A command is timed as a whole process; `compare` tunes and measures every model, and is timed once. Its first run compiles the kernels, which are then kept on disk. The large inputs are synthetic, with half stars and a long tail.
+# A command is timed as a whole process. Its first run compiles the kernels, which are then kept on disk. `compare` tunes and measures every model that fits in memory, and is timed once. The large inputs are synthetic, with half stars and a long tail.
 
 # %%
 speed.readings("search", "commands", "scale")
@@ -163,7 +163,7 @@ say(f"""
 # ```python
 # from distributed import Client
 #
-# if __name__ == "__main__":  # The workers import this file, and must not start workers in turn.
+# if __name__ == "__main__":  # Each worker imports this file too.
 #     with Client() as client, rm.cluster(client):
 #         lists = rm.RM2().fit(ratings).recommend()
 # ```

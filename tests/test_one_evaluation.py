@@ -60,6 +60,13 @@ def test_coverage_is_of_the_catalogue_or_of_the_judged_documents():
         assert rm.quality(lists(), judged, 1, measures="coverage")["coverage"] == 1 / 3
 
 
+def test_an_unjudged_document_keeps_its_rank_under_a_short_cutoff():
+    run = rm.Run.from_frame(pd.DataFrame({"topic": 1, "document": ["x", "a"], "rank": [1, 2]}))
+    judged = rm.Qrels.from_arrays([1, 1], ["a", "b"])
+    result = rm.quality(run, judged, measures=["coverage@1", "coverage@2"])
+    assert result.means() == {"coverage@1": 0, "coverage@2": 0.5}
+
+
 def test_trec_results_are_compared_like_any_others():
     runs = {"rm2": lists(), "pop": lists(rm.Popularity())}
     results = {name: rm.evaluate(run, QRELS, ["map", "mrr@3"]) for name, run in runs.items()}

@@ -20,8 +20,9 @@ def link_citations(app: Sphinx, docname: str, source: list[str]) -> None:
         scripts = "".join(path.read_text("utf-8") for path in ROOT.glob("notebooks/*.py"))
         keys = sorted({key for _, key in CITATION.findall(scripts)})
         source[0] = source[0].replace("{bibliography}", "\n".join(["{bibliography}", "", *keys]))
-    # Single quotes are safe within a notebook's JSON.
-    source[0] = CITATION.sub(r"<a href='references.html#\2'>\1</a>", source[0])
+    if str(app.env.doc2path(docname)).endswith(".ipynb"):
+        # Single quotes are safe within the notebook's JSON.
+        source[0] = CITATION.sub(r"<a href='references.html#\2'>\1</a>", source[0])
 
 
 def anchor_entries(app: Sphinx, doctree: nodes.document, docname: str) -> None:

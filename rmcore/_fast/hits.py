@@ -29,6 +29,8 @@ class Hits:
     @property
     def relevant(self) -> np.ndarray:
         """For each row of `gains`, how many relevant items it has, found or not."""
+        if not self.lowest_grade:
+            return np.diff(self.gains.indptr)
         return np.diff(starts_of(self.gains.data >= self.lowest_grade)[self.gains.indptr])
 
     @property

@@ -108,12 +108,15 @@ class Evaluator:
         return bool((self.qrels.gains.data >= (self.threshold or 0)).any())
 
     def of_run(self, run: Run) -> Quality:
-        lists, scores = self._aligned(run.top(self.depth)), {}
+        lists, scores, shorter = self._aligned(run.top(self.depth)), {}, {}
         for name, measure in self.measures.items():
             if measure.kind not in OF_ALL_LISTS:
                 scores[name] = self._per_user(measure, run, lists)
+            elif 0 < measure.k < self.depth:
+                shorter[measure.k] = self._aligned(run.top(measure.k))
         index = pd.Index(self.qrels.topics, name="topic" if self.truth is self.qrels else "user")
-        return Quality(pd.DataFrame(scores, index), lists, (*self.measures,), self.conditions(run))
+        per_user = pd.DataFrame(scores, index)
+        return Quality(per_user, lists, tuple(self.measures), self.conditions(run), shorter)
 
     def conditions(self, run: Run) -> Conditions:
         return Conditions(self.truth.checksum, self.n, self.threshold, origin(run).candidates)

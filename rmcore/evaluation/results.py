@@ -1,6 +1,7 @@
 """What was measured, and under which conditions."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,9 @@ class Quality:
     lists: Run
     measures: tuple[str, ...] = PAPER_MEASURES
     conditions: Conditions = Conditions()
+    # The lists at each shorter cut-off. Cutting `lists` again would be wrong where it has lost
+    # unjudged documents, since the rest have moved up.
+    shorter: Mapping[int, Run] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> float:
         wanted = self.measure(name)
@@ -45,7 +49,7 @@ class Quality:
                 return float(self.per_user[own].mean())
         if wanted not in map(self.measure, self.measures):
             raise InputError(f"{name} was not measured. There are: {', '.join(self.measures)}.")
-        lists = self.lists.top(wanted.k) if wanted.k else self.lists
+        lists = self.shorter.get(wanted.k, self.lists)
         times_listed = np.bincount(lists.ranked, minlength=len(lists.items))
         return float(OF_ALL_LISTS[wanted.kind](times_listed))
 

@@ -27,7 +27,7 @@ def randomisation_test(
 
     def listed(fold: Quality) -> sparse.csr_array:
         """Marks each item (a row) in each user's list (a column)."""
-        lists = fold.lists.top(measure.k) if measure.k else fold.lists
+        lists = fold.shorter.get(measure.k, fold.lists)
         columns = users.get_indexer(fold.per_user.index.astype(str))[lists.owners]
         entries = (np.ones(len(columns), np.int32), (lists.ranked, columns))
         return sparse.csr_array(entries, shape=(len(lists.items), len(users)))

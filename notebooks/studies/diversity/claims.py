@@ -95,7 +95,7 @@ def _percent(value: float) -> str:
 
 
 def summary(prefix: str, table: pd.DataFrame, techniques: slice = ALL) -> dict[str, str]:
-    """The three shares that sum up a Table V, for `tell`."""
+    """The three shares that sum up a Table V, for `glue_values`."""
     outcomes = [("weak", "improved"), ("strong", "improved"), ("strong", "degraded")]
     return {
         f"{prefix}_{level}_{kind}": _percent(share(table, level, kind, techniques))
