@@ -155,6 +155,7 @@ def test_tuning_takes_any_measure_validation_and_protocol(candidates):
     assert f"coverage@3, candidates='{candidates}'" in repr(tuning)
 
 
+@pytest.mark.filterwarnings("ignore::rmcore.Note")
 @pytest.mark.parametrize(("users", "items"), [(200, 150), (100, 1500)])
 def test_equal_systems_differ_in_gini_and_coverage_about_one_time_in_twenty(users, items):
     random, trials = np.random.default_rng(0), 300
