@@ -62,6 +62,11 @@ def require_kind(name: str, value: object, kind: Any, wanted: str) -> None:
         raise InputError(f"{name} must be {wanted}, not {found}.")
 
 
+def require_frame(frame: Any) -> None:
+    if not hasattr(frame, "iloc") or frame.ndim != 2:
+        raise InputError(f"from_frame takes a pandas DataFrame, not {type(frame).__name__}.")
+
+
 def require_each(name: str, values: Any, kind: Any, wanted: str) -> list[Any]:
     """The same for several values, as a list. A lone one counts as a list of one."""
     several = isinstance(values, Iterable) and not isinstance(values, str)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from rmcore._fast.csr import starts_of
 from rmcore._support import ids, run_checks
 from rmcore.errors import InputError, require_count, require_kind
 
@@ -105,7 +106,7 @@ class Run:
         """The first `n` entries of each list."""
         if require_count("n", n, 0) >= self.lengths.max(initial=0):
             return self
-        kept, starts = self.ranks <= n, np.append(0, np.cumsum(np.minimum(self.lengths, n)))
+        kept, starts = self.ranks <= n, starts_of(np.minimum(self.lengths, n))
 
         def cut(run: Run) -> list[Run]:
             return [unchecked_run(run.users, run.items, starts, run.ranked[kept], run.scores[kept])]
@@ -144,7 +145,7 @@ def require_run(run: object, name: str = "The run") -> None:
 
 def list_starts(owners: ndarray, lists: int) -> ndarray:
     """A run's `starts`, from the position of each entry's list."""
-    return np.append(0, np.cumsum(np.bincount(owners, minlength=lists)))
+    return starts_of(np.bincount(owners, minlength=lists))
 
 
 def unchecked_run(

@@ -158,7 +158,8 @@ def test_one_set_of_judgments_serves_runs_with_different_ids_in_turn():
 def test_ndcg_by_position():
     gains = sparse.csr_array(np.array([[0, 3.0, 5], [0, 0, 0]]))
     lists = run_of({"u": [1, 0, 2], "v": [2]})
-    scores = ndcg(find_hits(lists, gains, 2), ideal_dcg(gains, 2))
+    rows, columns = (np.arange(count, dtype=np.int32) for count in gains.shape)
+    scores = ndcg(find_hits(lists, gains, 2, rows, columns), ideal_dcg(gains, 2))
     assert scores.tolist() == pytest.approx([3 / (5 + 3 / np.log2(3)), 0])
 
 

@@ -52,17 +52,14 @@ class Hits:
 def find_hits(
     run: Run,
     gains: sparse.csr_array,
-    k: int | None = None,
-    rows: np.ndarray | None = None,
-    columns: np.ndarray | None = None,
+    k: int | None,
+    rows: np.ndarray,
+    columns: np.ndarray,
 ) -> Hits:
     """The hits in the top `k` of a run. `gains` stores the relevant pairs only.
 
     `rows` and `columns` give the place in `gains` of each of the run's users and items, or -1.
-    By default they have the same positions in both.
     """
-    rows = np.arange(len(run.users), dtype=np.int32) if rows is None else rows
-    columns = np.arange(len(run.items), dtype=np.int32) if columns is None else columns
     lists, relevant = Rows(run.starts, run.ranked, run.scores), block_of(gains, 0, gains.shape[0])
     depth = k or len(run.ranked)
     return Hits(gains, *_find_hits(lists, rows, columns, relevant, gains.shape[1], depth))

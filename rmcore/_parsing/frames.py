@@ -11,7 +11,7 @@ from rmcore._parsing import columns
 from rmcore._parsing.cells import Ids, text_ids
 from rmcore._parsing.columns import Column
 from rmcore._parsing.table import Table
-from rmcore.errors import InputError
+from rmcore.errors import InputError, require_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,8 +35,7 @@ def parquet_table(data: bytes, chosen: dict[str, Column], source: str) -> Table:
 def frame_table(frame: pd.DataFrame, chosen: dict[str, Column]) -> Table:
     """A DataFrame's columns, found and checked like those of a file. Ids keep their type."""
     source = "The DataFrame"
-    if not hasattr(frame, "iloc") or frame.ndim != 2:
-        raise InputError(f"from_frame takes a pandas DataFrame, not {type(frame).__name__}.")
+    require_frame(frame)
     if named := [name for name in frame.index.names if name is not None and name not in frame]:
         frame = frame.reset_index(named)
     if list(frame.columns) == list(range(frame.shape[1])):

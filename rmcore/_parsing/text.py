@@ -14,9 +14,13 @@ from rmcore.errors import InputError, note, require_kind
 FilePath = str | os.PathLike[str]
 
 
+def require_path(path: object) -> None:
+    require_kind("The file", path, str | os.PathLike, "a path")
+
+
 def read_bytes(path: FilePath) -> bytes:
     """The content of a file, unpacked if it is gzip."""
-    require_kind("The file", path, str | os.PathLike, "a path")
+    require_path(path)
     try:
         data = Path(path).expanduser().read_bytes()
         return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data

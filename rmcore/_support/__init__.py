@@ -1,1 +1,1 @@
-"""Ids, and wording that messages and tables share."""
+"""What many parts share: ids, times, checks, wording, and writing files whole."""

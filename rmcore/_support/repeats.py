@@ -33,7 +33,7 @@ def by_pair(pairs: np.ndarray, times: np.ndarray | None) -> tuple[np.ndarray, np
     order = np.argsort(pairs, kind="stable")
     is_last = np.diff(pairs[order], append=-1) != 0
     if times is not None and not is_last.all():
-        repeated = ~(is_last & np.roll(is_last, 1))
+        repeated = _is_repeated(is_last)
         rivals = order[repeated]
         order[repeated] = rivals[np.lexsort((times[rivals], pairs[rivals]))]
     return order, is_last
@@ -41,7 +41,7 @@ def by_pair(pairs: np.ndarray, times: np.ndarray | None) -> tuple[np.ndarray, np
 
 def repeats_of(values: np.ndarray, times: np.ndarray, is_last: np.ndarray, summed: bool) -> Repeats:
     """From rows in the order of `by_pair`."""
-    rows = np.flatnonzero(~(is_last & np.roll(is_last, 1)))
+    rows = np.flatnonzero(_is_repeated(is_last))
     found = Repeats((np.cumsum(is_last) - is_last)[rows], values[rows].astype(float), times[rows])
     if summed:
         # A running sum within each pair. One sum over all rows would lose the small ones.
@@ -52,3 +52,8 @@ def repeats_of(values: np.ndarray, times: np.ndarray, is_last: np.ndarray, summe
             found.values[later] += found.values[later - step]
             step *= 2
     return found
+
+
+def _is_repeated(is_last: np.ndarray) -> np.ndarray:
+    """Which rows share their pair. A row stands alone if it and the one before both end a pair."""
+    return ~(is_last & np.roll(is_last, 1))

@@ -9,7 +9,7 @@ from numpy import ndarray
 
 from rmcore._support import ids
 from rmcore._support.wording import some
-from rmcore.errors import InputError
+from rmcore.errors import InputError, require_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,8 +86,7 @@ def ranks_and_scores(frame: pd.DataFrame) -> tuple[ndarray, ndarray]:
 
 
 def _column(frame: pd.DataFrame, *names: str) -> pd.Series | None:
-    if not hasattr(frame, "iloc") or frame.ndim != 2:
-        raise InputError(f"from_frame takes a pandas DataFrame, not {type(frame).__name__}.")
+    require_frame(frame)
     for name in names:
         if list(frame.columns).count(name) > 1:
             raise InputError(f"The table has two columns named {name}. Keep one.")

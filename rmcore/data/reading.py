@@ -14,7 +14,7 @@ from rmcore._parsing.columns import Column
 from rmcore._parsing.delimited import read_delimited
 from rmcore._parsing.frames import parquet_table
 from rmcore._parsing.table import Table
-from rmcore._parsing.text import FilePath, decode, read_bytes
+from rmcore._parsing.text import FilePath, decode, read_bytes, require_path
 from rmcore._support import ids
 from rmcore._support.output import result_folder
 from rmcore.data.splits import Split
@@ -139,7 +139,7 @@ def _table(paths: FilePath | Sequence[FilePath], chosen: dict[str, Column]) -> T
 
 
 def _as_path(path: Any) -> str:
-    require_kind("The file", path, str | os.PathLike, "a path")
+    require_path(path)
     return os.fspath(path)
 
 
